@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(planish VERSION ${version} LANGUAGES CXX)
+
+option(PLANISH_PYTHON "Build the extension modules in place of the C++ library" OFF)
+option(PLANISH_TESTS "Build the C++ tests" OFF)
+option(PLANISH_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Eigen's version file accepts no range across major versions, so the version is checked here.
+find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "planish needs Eigen 3.4 or later; found ${Eigen3_VERSION}")
+endif()
+find_package(Threads REQUIRED)
+
+add_subdirectory(cpp)
+if(PLANISH_PYTHON)
+  add_subdirectory(python/bindings)
+endif()
+if(PLANISH_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

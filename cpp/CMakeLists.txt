@@ -1,0 +1,64 @@
+include(GNUInstallDirs)
+
+function(planish_set_build_options target)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON
+    CXX_SCAN_FOR_MODULES OFF
+    COMPILE_WARNING_AS_ERROR ${PLANISH_WERROR})
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /bigobj /utf-8 /wd4251 /wd4275)
+  else()
+    # None of these reorders arithmetic; they allow fused multiply-adds and vectorised selects.
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Both fire on Eigen's own vector types and kernels.
+    target_compile_options(${target} PRIVATE -Wno-ignored-attributes -Wno-maybe-uninitialized)
+  endif()
+endfunction()
+
+# Adds the whole core as one library. It is a function because a wheel holds one core for each
+# instruction set.
+function(planish_add_core target type)
+  set(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/*.cpp)
+  add_library(${target} ${type} ${sources})
+  planish_set_build_options(${target})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${root}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${root}/src)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+  # Eigen's allocator depends on the vector flags unless the alignment is fixed. Fixing it lets
+  # vectors cross between the library and a caller that is compiled with other flags.
+  target_compile_definitions(${target}
+    PUBLIC EIGEN_MAX_ALIGN_BYTES=64
+    PRIVATE PLANISH_BUILDING EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+  if(type STREQUAL "STATIC")
+    target_compile_definitions(${target} PUBLIC PLANISH_STATIC)
+  endif()
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <chrono> <memory> <mutex> <span> <thread>)
+endfunction()
+
+if(PLANISH_PYTHON)
+  return()
+endif()
+
+# Shared, with hidden symbols, so that the linker never merges its inline Eigen code with a
+# caller's that was compiled for another instruction set.
+planish_add_core(planish SHARED)
+add_library(planish::planish ALIAS planish)
+set_target_properties(planish PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+include(CMakePackageConfigHelpers)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/planish)
+install(TARGETS planish EXPORT planishTargets)
+install(DIRECTORY include/planish TYPE INCLUDE)
+install(EXPORT planishTargets NAMESPACE planish:: DESTINATION ${config_dir})
+write_basic_package_version_file(planishConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES planishConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/planishConfigVersion.cmake
+  DESTINATION ${config_dir})

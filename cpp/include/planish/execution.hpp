@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+namespace planish {
+
+/// How one call runs. No setting changes a bit of the result, and threads end with the call.
+///
+/// Both callbacks run on the calling thread, about twenty times a second.
+struct Execution {
+  /// 0 takes the cores that the process may use, or `OMP_NUM_THREADS` if that is fewer.
+  /// -1 takes all of those cores, -2 all but one, and so on.
+  int threads = 0;
+  /// Return true to end the call with `Interrupted`.
+  std::function<bool()> should_stop{};
+  /// Receives the share of a search or a training run that is done, from 0 to 1.
+  std::function<void(double)> progress{};
+};
+
+}  // namespace planish

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "planish/kernel.hpp"
+#include "planish/model.hpp"
+
+namespace planish {
+
+/// How LOESS is evaluated.
+enum class Surface : std::uint8_t {
+  exact,        ///< A local fit at every query
+  interpolate,  ///< For 2 to 4 predictors: exact fits at vertices, blended. Exact for one.
+};
+
+struct LoessOptions {
+  Smoothing span = 0.75;             ///< The share of the rows in each window
+  int degree = 2;                    ///< 0 to 3; 0 to 2 with several predictors
+  int robust_iterations = 0;         ///< Refits that down-weight large residuals
+  Kernel kernel = Kernel::tricube;   ///< Any compact kernel
+  std::optional<Index> neighbors{};  ///< A number of rows in place of `span`
+  Surface surface = Surface::exact;
+  bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
+  Criterion criterion = Criterion::loo;
+};
+
+/// Local polynomial regression on nearest-neighbour windows (Cleveland 1979).
+class PLANISH_API Loess : public Model {
+ public:
+  static Loess fit(const MatrixView& x, const VectorView& y, const LoessOptions& options = {},
+                   Weights weights = {}, const Execution& execution = {});
+
+  /// The span in use.
+  [[nodiscard]] double span() const { return span_; }
+
+  /// The last iteration's weight of each input row: 1 without iterations, NaN if left out.
+  [[nodiscard]] Eigen::VectorXd robustness_weights() const;
+
+ private:
+  using Model::Model;
+  double span_ = 0;
+};
+
+/// Read-only series, one a column, with any strides.
+using SeriesView =
+    Eigen::Ref<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
+
+struct LowessOptions {
+  double span = 2.0 / 3.0;
+  int degree = 1;
+  int robust_iterations = 3;
+  Eigen::VectorXd weights{};            ///< Precision weights, the same for every series
+  std::optional<Eigen::VectorXd> at{};  ///< Where to evaluate, if not at `x`
+};
+
+/// Smooths each column of `y` with the tricube kernel, sorting `x` and finding its windows once.
+PLANISH_API Eigen::MatrixXd lowess(const VectorView& x, const SeriesView& y,
+                                   const LowessOptions& options = {},
+                                   const Execution& execution = {});
+
+}  // namespace planish

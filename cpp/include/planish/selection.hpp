@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace planish {
+
+/// The score that a search minimises.
+enum class Criterion : std::uint8_t {
+  loo,   ///< Mean squared leave-one-out error
+  gcv,   ///< Generalised cross-validation
+  aicc,  ///< Corrected Akaike criterion
+  reml,  ///< Restricted likelihood, for splines only
+};
+
+/// A smoothing parameter: a number fixes it, a list gives candidates, `automatic` searches.
+class Smoothing {
+ public:
+  /// Search the whole range.
+  Smoothing() = default;
+  /// Use this value.
+  Smoothing(double value) : values_{value}, mode_(Mode::fixed) {}
+  /// Choose among these values.
+  Smoothing(std::vector<double> values) : values_(std::move(values)), mode_(Mode::listed) {}
+  /// Choose among these values.
+  Smoothing(std::initializer_list<double> values) : Smoothing(std::vector<double>(values)) {}
+
+  [[nodiscard]] bool is_fixed() const { return mode_ == Mode::fixed; }
+  [[nodiscard]] bool is_automatic() const { return mode_ == Mode::automatic; }
+  /// The fixed value or the candidates; empty when automatic.
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+
+ private:
+  enum class Mode : std::uint8_t { automatic, fixed, listed };
+  std::vector<double> values_;
+  Mode mode_ = Mode::automatic;
+};
+
+/// Asks for a search, as in `{.span = planish::automatic}`.
+inline const Smoothing automatic{};
+
+/// The outcome of a search.
+struct Selection {
+  Criterion criterion = Criterion::loo;
+  std::vector<double> values;  ///< Every value that was scored, ascending
+  std::vector<double> scores;  ///< Their scores; infinite where a value cannot be used
+  std::vector<bool> exact;     ///< False where the score is an estimate from a subsample of rows
+  double best_value = 0;
+  double best_score = 0;
+  bool at_edge = false;  ///< The best value is the first or the last of several
+};
+
+}  // namespace planish

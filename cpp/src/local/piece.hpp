@@ -1,0 +1,55 @@
+#pragma once
+
+#include "local/problem.hpp"
+
+// A block is a run of queries whose windows differ little. Their windows are cut into pieces, and
+// each piece is summed about an anchor among its own sites, where little can cancel.
+
+namespace planish::detail {
+
+inline constexpr Index kMostBlockQueries = 512;
+/// How many sites an edge or the middle of the window may pass within a block.
+inline constexpr Index kMostBlockSteps = 640;
+inline constexpr Index kMostGroups = kMostBlockQueries / kLanes;
+
+struct Block {
+  const Batch& batch;
+  Index begin;
+  Index end;
+  double unit;   ///< Of t
+  double level;  ///< Taken off y
+  double
+      reference;  ///< The x of a site near the queries. Gaussian weights are relative to its own.
+
+  [[nodiscard]] Index groups() const { return ceil_div(end - begin, kLanes); }
+  [[nodiscard]] Index first_of(Index group) const { return begin + group * kLanes; }
+  /// Spare lanes repeat the last query.
+  [[nodiscard]] PLANISH_INLINE Lanes load(const Batch::Column<double>& values, Index group) const {
+    return Lanes::load(&values[first_of(group)], end - first_of(group), values[end - 1]);
+  }
+};
+
+enum class Side : std::uint8_t { left, middle, right };
+
+struct Piece {
+  Side side;  ///< Of the queries. A middle piece has them among its sites.
+  /// Sites that are in the piece for every query
+  Index lo;
+  Index hi;
+  /// A left or right piece also takes in the sites out to each window's edge.
+  bool reaches_edge;
+  double anchor;
+};
+
+/// The piece's moments about its anchor for each group of queries, from power sums. With `squared`,
+/// the kernel is squared and only the moments of x are set.
+template <int Degree>
+void compact_moments(Kernel kernel, bool squared, const MomentTree& tree, const Block& block,
+                     const Piece& piece, Moments<Degree>* out);
+
+/// The same for the Gaussian kernel, whose pieces never move.
+template <int Degree>
+void gaussian_moments(bool squared, const MomentTree& tree, const Block& block, const Piece& piece,
+                      Moments<Degree>* out);
+
+}  // namespace planish::detail

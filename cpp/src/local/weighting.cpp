@@ -1,0 +1,71 @@
+#include "local/weighting.hpp"
+
+namespace planish::detail {
+
+Weighting::Weighting(const AxisData& data, const LocalSpec& spec, Workers& workers)
+    : data_(data),
+      spec_(spec),
+      row_weights_(data.weights.data()),
+      tree_(data.sites, power_sums_needed(spec.kernel, spec.degree, false), workers) {}
+
+Weighting::Weighting(const AxisData& data, const LocalSpec& spec, Buffer<double> weights,
+                     Workers& workers)
+    : data_(data),
+      spec_(spec),
+      own_weights_(std::move(weights)),
+      row_weights_(own_weights_.data()),
+      own_sites_(std::in_place, *data.axis, data.y.data(), row_weights_, workers),
+      tree_(*own_sites_, power_sums_needed(spec.kernel, spec.degree, false), workers) {}
+
+Weighting::Noise::Noise(const AxisData& data, Buffer<double> row_weights, int count,
+                        Workers& workers)
+    : weights(std::move(row_weights)),
+      sites(*data.axis, data.y.data(), weights.data(), workers),
+      tree(sites, count, workers) {}
+
+const Lazy<std::unique_ptr<Weighting::Noise>>& Weighting::noise_for(SquareSum squares) const {
+  // Without sample weights the two sums are the same.
+  return noise_[squares == SquareSum::plain && !data_.weights.empty() ? 1 : 0];
+}
+
+void Weighting::prepare(const Request& request, Workers& workers) const {
+  if (!request.squares) return;
+  noise_for(*request.squares).get([&] {
+    const double* divisor = request.squares == SquareSum::variance ? data_.weights.data() : nullptr;
+    Buffer<double> squared;
+    if (row_weights_) squared = Buffer<double>(data_.y.size());
+    for (Index row = 0; row < squared.size(); ++row) {
+      squared[row] = square(row_weights_[row]) / weight_at(divisor, row);
+    }
+    return std::make_unique<Noise>(data_, std::move(squared),
+                                   power_sums_needed(spec_.kernel, spec_.degree, true), workers);
+  });
+}
+
+void Weighting::fit(const Request& request, Batch& batch) const {
+  if (request.leave_out) describe_rest(batch);
+  fit_batch({.kernel = spec_.kernel,
+             .degree = spec_.degree,
+             .data = &tree_,
+             .noise = request.squares ? &noise_for(*request.squares).known()->tree : nullptr,
+             .derivative = request.derivative,
+             .influence = request.influence,
+             .leave_out = request.leave_out},
+            batch);
+}
+
+void Weighting::describe_rest(Batch& batch) const {
+  for (Index j = 0; j < batch.size; ++j) {
+    double weight = 0;
+    double moment = 0;
+    data_.axis->for_rows(batch.mid[j], batch.mid[j] + 1, [&](Index /*site*/, Index row) {
+      if (row == batch.row[j]) return;
+      weight += row_weight(row);
+      moment += row_weight(row) * data_.y[row];
+    });
+    batch.rest_weight[j] = weight;
+    batch.rest_y[j] = weight > 0 ? moment / weight : 0;
+  }
+}
+
+}  // namespace planish::detail

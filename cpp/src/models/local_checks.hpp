@@ -1,0 +1,16 @@
+#pragma once
+
+#include "support/check.hpp"
+
+namespace planish::detail {
+
+inline void check_degree(int degree, Index predictors) {
+  if (predictors == 1) return require_between("degree", degree, 0, 3);
+  require(0 <= degree && degree <= 2, "degree", degree, "from 0 to 2 with several predictors");
+}
+
+inline void check_robust_iterations(int iterations) {
+  require_between("robust_iterations", iterations, 0, 1000);
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,44 @@
+#include "selection/criteria.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "support/check.hpp"
+#include "support/lanes.hpp"
+
+namespace planish::detail {
+
+Scoring::Scoring(Criterion criterion, const Rows& rows)
+    : criterion_(criterion), rows_(static_cast<double>(rows.size())) {
+  const double low = rows.response().minCoeff();
+  const double high = rows.response().maxCoeff();
+  const double rounding = 1e-15 * std::max(-low, high) + 1e-12 * (high - low);
+  least_mean_square_ = std::max(square(rounding), std::numeric_limits<double>::min());
+}
+
+Trial Scoring::operator()(const ErrorSums& sums) const {
+  constexpr double kUnusable = std::numeric_limits<double>::infinity();
+  const double df = sums.df * (rows_ / sums.rows);
+  const double mean_square = sums.squares / sums.weight;
+  if (!std::isfinite(mean_square)) return {kUnusable, df};
+  const double error = std::max(mean_square, least_mean_square_);
+  if (criterion_ == Criterion::loo) return {error, df};
+  if (criterion_ == Criterion::aicc) {
+    const double spare = rows_ - df - 2;
+    return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * (df + 1) / spare : kUnusable, df};
+  }
+  // At interpolation the score is rounding over rounding.
+  const double spare_share = 1 - df / rows_;
+  return {spare_share > 1e-7 ? error / square(spare_share) : kUnusable, df};
+}
+
+double Scoring::level(double score) const {
+  return criterion_ == Criterion::loo || criterion_ == Criterion::gcv ? std::log(score) : score;
+}
+
+void require_general(Criterion criterion) {
+  require(criterion != Criterion::reml, "criterion", "'reml', which is for splines",
+          "'loo', 'gcv' or 'aicc'");
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "planish/selection.hpp"
+#include "support/sample.hpp"
+
+namespace planish::detail {
+
+/// What one candidate's score is made of, summed over the rows that were visited.
+struct ErrorSums {
+  double squares =
+      0;  ///< Score-weighted; of leave-one-out residuals under `loo`, else of residuals
+  double weight = 0;
+  double df = 0;
+  double rows = 0;
+
+  void add(double score_weight, double error, double leverage) {
+    squares += score_weight * error * error;
+    weight += score_weight;
+    df += leverage;
+    ++rows;
+  }
+  void operator+=(const ErrorSums& other) {
+    squares += other.squares;
+    weight += other.weight;
+    df += other.df;
+    rows += other.rows;
+  }
+};
+
+struct Trial {
+  double score = 0;  ///< Infinite if the candidate cannot be used
+  double df = 0;
+};
+
+/// Turns sums of errors into the score of one criterion.
+class Scoring {
+ public:
+  Scoring(Criterion criterion, const Rows& rows);
+
+  [[nodiscard]] Criterion criterion() const { return criterion_; }
+  [[nodiscard]] bool leaves_out() const { return criterion_ == Criterion::loo; }
+  [[nodiscard]] double rows() const { return rows_; }
+  /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
+  [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
+
+  /// Not for `reml`, whose score only a spline can compute.
+  [[nodiscard]] Trial operator()(const ErrorSums& sums) const;
+
+  /// The score on a logarithmic scale, where differences are relative.
+  [[nodiscard]] double level(double score) const;
+
+ private:
+  Criterion criterion_;
+  double rows_;
+  double least_mean_square_;
+};
+
+/// Refuses `reml`, for models that are not splines.
+void require_general(Criterion criterion);
+
+}  // namespace planish::detail

@@ -1,0 +1,290 @@
+#include "selection/search.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace planish::detail {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+struct Point {
+  double value;
+  Trial trial;
+  double level;
+  bool exact;
+};
+
+/// The scores that are known so far, by ascending value.
+class Curve {
+ public:
+  Curve(const Objective& objective, const Scoring& scoring, Workers& workers)
+      : objective_(objective), scoring_(scoring), workers_(workers) {}
+
+  [[nodiscard]] Index size() const { return std::ssize(points_); }
+  const Point& operator[](Index i) const { return points_[i]; }
+
+  /// Scores the values and raises the reported progress to `progress`.
+  void score(std::vector<double> values, bool exact, double progress) {
+    std::ranges::sort(values);
+    values.erase(std::ranges::unique(values).begin(), values.end());
+    const Index count = std::ssize(values);
+    const Index calls = ceil_div(count, objective_.width);
+    std::vector<Trial> trials(count);
+    std::atomic<Index> done = 0;
+    const auto call = [&](Index i) {
+      const Index first = i * objective_.width;
+      const auto group =
+          std::span(values).subspan(first, std::min(objective_.width, count - first));
+      (exact ? objective_.exact : objective_.estimate)(group, &trials[first]);
+      workers_.report(
+          std::lerp(progress_, progress, static_cast<double>(++done) / static_cast<double>(calls)));
+    };
+    if (objective_.concurrent) {
+      workers_.for_each(calls, objective_.nanoseconds, call);
+    } else {
+      for (Index i = 0; i < calls; ++i) {
+        workers_.checkpoint();
+        call(i);
+      }
+    }
+    progress_ = progress;
+    std::erase_if(points_,
+                  [&](const Point& p) { return std::ranges::binary_search(values, p.value); });
+    for (Index i = 0; i < count; ++i) {
+      if (std::isnan(trials[i].score)) trials[i].score = kInfinity;
+      points_.push_back({values[i], trials[i], scoring_.level(trials[i].score), exact});
+    }
+    std::ranges::sort(points_, {}, &Point::value);
+  }
+
+  /// Whether no neighbour of the same kind, exact or estimated, is lower.
+  [[nodiscard]] bool is_local_minimum(Index i) const {
+    const auto lower = [&](Index other) {
+      return other >= 0 && other < size() && points_[other].exact == points_[i].exact &&
+             points_[other].level < points_[i].level;
+    };
+    return points_[i].level < kInfinity && !lower(i - 1) && !lower(i + 1);
+  }
+
+  /// The lowest point that passes the test, or -1. Of scores equal up to rounding, the smoothest.
+  template <class Test>
+  [[nodiscard]] Index lowest(const Test& test) const {
+    Index best = -1;
+    for (Index i = size() - 1; i >= 0; --i) {
+      if (test(i) && (best < 0 || points_[i].level < points_[best].level - 1e-10)) best = i;
+    }
+    return best;
+  }
+
+  [[nodiscard]] Selection selection(Index best) const {
+    Selection selection{.criterion = scoring_.criterion(),
+                        .values = {},
+                        .scores = {},
+                        .exact = {},
+                        .best_value = points_[best].value,
+                        .best_score = points_[best].trial.score,
+                        .at_edge = size() > 1 && (best == 0 || best == size() - 1)};
+    for (const Point& point : points_) {
+      selection.values.push_back(point.value);
+      selection.scores.push_back(point.trial.score);
+      selection.exact.push_back(point.exact);
+    }
+    return selection;
+  }
+
+ private:
+  const Objective& objective_;
+  const Scoring& scoring_;
+  Workers& workers_;
+  std::vector<Point> points_;
+  double progress_ = 0;
+};
+
+/// Scores a geometric grid, then splits every interval whose curvature leaves room for a better
+/// score than the best, until none does.
+class Search {
+ public:
+  Search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,
+         Workers& workers)
+      : space_(space),
+        objective_(objective),
+        scoring_(scoring),
+        curve_(objective, scoring, workers),
+        // One degree of freedom moves the level by about 1 / n, so smaller gains mean nothing.
+        tolerance_(std::min(1e-4, 0.5 / scoring.rows())) {}
+
+  Selection run() {
+    double progress = 0.6;
+    if (!objective_.estimate || !screen()) curve_.score(grid(), true, progress);
+    // Cheap scores can afford to chase every jag.
+    auto budget = static_cast<Index>(std::clamp(2e8 / objective_.nanoseconds, 40.0, 1500.0)) *
+                  objective_.width;
+    while (budget > 0) {
+      std::vector<double> values = next_values(budget);
+      if (values.empty()) break;
+      budget -= std::ssize(values);
+      progress += 0.3 * (1 - progress);
+      curve_.score(std::move(values), true, progress);
+    }
+    return curve_.selection(best(true));
+  }
+
+ private:
+  [[nodiscard]] double snap(double value) const {
+    return space_.whole_numbers ? std::round(value) : value;
+  }
+
+  [[nodiscard]] std::vector<double> grid() const {
+    const double octaves = std::log2(space_.high) - std::log2(space_.low);
+    // The margin keeps rounding from changing the count with the unit.
+    const double steps = std::clamp(std::ceil(octaves / std::log2(space_.step) - 1e-6), 1.0, 400.0);
+    std::vector<double> values{snap(space_.high)};
+    for (int i = 0; i < steps; ++i)
+      values.push_back(snap(space_.low * std::exp2(octaves * i / steps)));
+    return values;
+  }
+
+  /// Estimates the whole grid and scores its basins. False if the estimates prove misleading.
+  bool screen() {
+    constexpr double kContender = 0.05;
+    constexpr double kBarrier = 0.005;
+    constexpr double kMostBias = 0.05;
+    curve_.score(grid(), false, 0.2);
+    const Index favourite = best(false);
+    const double estimated = curve_[favourite].level;
+    std::vector<double> basins{curve_[favourite].value};
+    for (const Index direction : {-1, 1}) {
+      double ridge = estimated;
+      for (Index i = favourite + direction; i >= 0 && i < curve_.size(); i += direction) {
+        const double level = curve_[i].level;
+        ridge = std::max(ridge, level);
+        if (curve_.is_local_minimum(i) &&
+            level < std::min(estimated + kContender, ridge - kBarrier)) {
+          basins.push_back(curve_[i].value);
+          ridge = level;
+        }
+      }
+    }
+    curve_.score(basins, true, 0.4);
+    return std::abs(curve_[favourite].level - estimated) < kMostBias;
+  }
+
+  [[nodiscard]] bool is_moderate(Index i) const {
+    return curve_[i].trial.df <= scoring_.rows() / 2;
+  }
+
+  [[nodiscard]] Index best(bool exact) const {
+    const auto of_kind = [&](Index i) { return curve_[i].exact == exact; };
+    const Index overall = curve_.lowest(of_kind);
+    if (scoring_.criterion() != Criterion::gcv || is_moderate(overall)) return overall;
+    // GCV often has a false minimum near interpolation, so a moderate local minimum is preferred.
+    // It yields only where moderate fits already do twice as well: that is signal, not noise.
+    const auto moderate = [&](Index i) { return of_kind(i) && is_moderate(i); };
+    const Index local =
+        curve_.lowest([&](Index i) { return moderate(i) && curve_.is_local_minimum(i); });
+    if (local < 0) return overall;
+    const bool outdone =
+        curve_[curve_.lowest(moderate)].level < curve_[local].level - std::log(2.0);
+    return outdone ? overall : local;
+  }
+
+  [[nodiscard]] bool is_smooth_stretch(Index i) const {
+    return i >= 0 && i + 1 < curve_.size() && curve_[i].exact && curve_[i + 1].exact &&
+           std::isfinite(curve_[i].level + curve_[i + 1].level);
+  }
+  [[nodiscard]] double width(Index i) const {
+    return std::log(curve_[i + 1].value / curve_[i].value);
+  }
+  [[nodiscard]] double slope(Index i) const {
+    return (curve_[i + 1].level - curve_[i].level) / width(i);
+  }
+
+  /// How low the level might get between points i and i + 1.
+  [[nodiscard]] double lower_bound(Index i) const {
+    const double ends = std::min(curve_[i].level, curve_[i + 1].level);
+    // Next to an unusable value nothing is known of the shape.
+    if (!is_smooth_stretch(i)) return ends - 0.1 * width(i);
+    double curvature = 0;
+    for (const Index other : {i - 2, i - 1, i + 1, i + 2}) {
+      const Index nearer = other < i ? other + 1 : other - 1;
+      if (!is_smooth_stretch(other) || !is_smooth_stretch(nearer)) continue;
+      if (nearer != i && !space_.jagged) continue;
+      const double bend =
+          2 * std::abs(slope(other) - slope(nearer)) / (width(other) + width(nearer));
+      // Jags do not shrink with the square of the width, as a smooth bend does.
+      const double scale = space_.jagged ? width(other) * width(nearer) / (width(i) * width(i)) : 1;
+      curvature = std::max(curvature, bend * std::min(scale, 2.0));
+    }
+    // The dip of a parabola through both ends, with a margin on its curvature.
+    const double sag = (space_.jagged ? 1.0 : 0.3) * curvature * width(i) * width(i);
+    const double rest = 1 - std::abs(slope(i)) * width(i) / (4 * sag);
+    return sag > 0 && rest > 0 ? ends - sag * rest * rest : ends;
+  }
+
+  [[nodiscard]] std::vector<double> next_values(Index budget) const {
+    constexpr double kNarrowest = 1e-3;
+    const Index chosen = best(true);
+    const double target = curve_[chosen].level;
+    const bool moderate_only = scoring_.criterion() == Criterion::gcv && is_moderate(chosen);
+    std::vector<std::pair<double, double>> wanted;  // By promise
+    for (Index i = 0; i + 1 < curve_.size(); ++i) {
+      if (curve_[i].exact != curve_[i + 1].exact) {
+        // Walk downhill into the estimated part.
+        const Index known = curve_[i].exact ? i : i + 1;
+        if (curve_.is_local_minimum(known) && curve_[known].level < target + 0.01) {
+          wanted.emplace_back(-kInfinity, curve_[2 * i + 1 - known].value);
+        }
+      } else if (curve_[i].exact && width(i) > kNarrowest &&
+                 (!moderate_only || is_moderate(i + 1))) {
+        const double middle = snap(std::sqrt(curve_[i].value) * std::sqrt(curve_[i + 1].value));
+        const double bound = lower_bound(i);
+        if (bound < target - tolerance_ && middle > curve_[i].value &&
+            middle < curve_[i + 1].value) {
+          wanted.emplace_back(bound, middle);
+        }
+      }
+    }
+    if (const auto beyond = extension(chosen)) wanted.emplace_back(-kInfinity, *beyond);
+    std::ranges::sort(wanted);
+    // Taking the most promising first lets the best score rule out the rest.
+    const Index count = std::min({std::ssize(wanted), budget, std::max<Index>(16, budget / 16)});
+    std::vector<double> values(count);
+    for (Index i = 0; i < count; ++i) values[i] = wanted[i].second;
+    return values;
+  }
+
+  [[nodiscard]] std::optional<double> extension(Index chosen) const {
+    const Index last = curve_.size() - 1;
+    if (last == 0 || (chosen != 0 && chosen != last)) return std::nullopt;
+    const Index inner = chosen == 0 ? 0 : last - 1;
+    if (is_smooth_stretch(inner) && std::abs(slope(inner)) < tolerance_) return std::nullopt;
+    const double step = std::max(space_.step, 2.0);
+    const double value = curve_[chosen].value;
+    const double next = snap(chosen == 0 ? value / step : value * step);
+    if (next < space_.least || next > space_.most) return std::nullopt;
+    return next;
+  }
+
+  const SearchSpace& space_;
+  const Objective& objective_;
+  const Scoring& scoring_;
+  Curve curve_;
+  double tolerance_;
+};
+
+}  // namespace
+
+Selection choose(std::vector<double> candidates, const Objective& objective, const Scoring& scoring,
+                 Workers& workers) {
+  Curve curve(objective, scoring, workers);
+  curve.score(std::move(candidates), true, 1);
+  return curve.selection(curve.lowest([](Index /*i*/) { return true; }));
+}
+
+Selection search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,
+                 Workers& workers) {
+  return Search(space, objective, scoring, workers).run();
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "selection/criteria.hpp"
+#include "support/check.hpp"
+#include "support/workers.hpp"
+
+namespace planish::detail {
+
+/// Where an automatic search looks. Larger values must smooth more. Deriving the bounds from the
+/// data's own scale makes the search independent of units.
+struct SearchSpace {
+  /// The first grid runs from `low` to `high`, with neighbours at most `step` times apart.
+  double low;
+  double high;
+  double step;
+  /// While the best score lies at an end and still moves, the grid grows toward these.
+  double least = low;
+  double most = high;
+  bool whole_numbers = false;
+  /// The score has kinks or jumps, so a dip may hide between close values.
+  bool jagged = false;
+};
+
+struct Objective {
+  /// Scores at most `width` ascending values.
+  using Scorer = std::function<void(std::span<const double>, Trial*)>;
+
+  Scorer exact;
+  /// Optional and cheap. It finds the basins that `exact` then explores.
+  Scorer estimate{};
+  Index width = 1;
+  double nanoseconds = 0;  ///< Rough cost of one exact call
+  /// Whether calls run side by side; if not, each is free to use all the threads.
+  bool concurrent = true;
+
+  template <class Score>
+  static Scorer one_at_a_time(Score score) {
+    return [score](std::span<const double> values, Trial* out) { *out = score(values[0]); };
+  }
+};
+
+/// Picks the best of the caller's candidates.
+Selection choose(std::vector<double> candidates, const Objective& objective, const Scoring& scoring,
+                 Workers& workers);
+
+/// Finds the global minimum of the score.
+Selection search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,
+                 Workers& workers);
+
+/// Refuses an empty or enormous list, and values that break the rule.
+template <class Valid>
+void check_smoothing(std::string_view name, const Smoothing& smoothing, std::string_view rule,
+                     const Valid& valid) {
+  constexpr std::size_t kMostCandidates = 100'000;
+  if (smoothing.is_automatic()) return;
+  const std::size_t count = smoothing.values().size();
+  if (count == 0 || count > kMostCandidates) {
+    fail(name, " must list from 1 to ", kMostCandidates, " candidates; got ", count);
+  }
+  for (const double value : smoothing.values()) require(valid(value), name, value, rule);
+}
+
+inline void check_positive(std::string_view name, const Smoothing& smoothing) {
+  check_smoothing(name, smoothing, "above zero and finite",
+                  [](double value) { return value > 0 && std::isfinite(value); });
+}
+
+}  // namespace planish::detail

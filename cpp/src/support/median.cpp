@@ -1,0 +1,79 @@
+#include "support/median.hpp"
+
+#include <cmath>
+#include <vector>
+
+namespace planish::detail {
+namespace {
+
+/// The ranks of the middle two values, which are the same for an odd count.
+struct Middle {
+  Index lower;
+  Index upper;
+};
+
+double mean_of_ranks(std::vector<double> values, Middle middle) {
+  const auto upper = values.begin() + middle.upper;
+  std::nth_element(values.begin(), upper, values.end());
+  if (middle.lower == middle.upper) return *upper;
+  return 0.5 * (*std::max_element(values.begin(), upper) + *upper);
+}
+
+struct Bracketed {
+  Index below = 0;
+  std::vector<double> inside;
+
+  void operator+=(const Bracketed& other) {
+    below += other.below;
+    inside.insert(inside.end(), other.inside.begin(), other.inside.end());
+  }
+};
+
+/// Two values of a sample that very likely enclose the wanted ranks.
+std::pair<double, double> bracket(const double* values, Index size, Middle middle) {
+  const auto count = static_cast<Index>(2 * std::sqrt(static_cast<double>(size)));
+  const Index step = size / count;
+  std::vector<double> sample(count);
+  // The offset varies so that periodic data cannot hide from the sample.
+  for (Index i = 0; i < count; ++i) sample[i] = values[i * step + i * i % step];
+  const Index centre = middle.lower * count / size;
+  const auto margin = static_cast<Index>(1.3 * std::sqrt(static_cast<double>(count)));
+  const auto low = sample.begin() + std::max<Index>(0, centre - margin);
+  const auto high = sample.begin() + std::min(count - 1, centre + margin);
+  std::nth_element(sample.begin(), high, sample.end());
+  std::nth_element(sample.begin(), low, high);
+  return {*low, *high};
+}
+
+/// One branch-free pass discards most values, where quickselect would mispredict on each.
+double select(const double* values, Index size, Middle middle, Workers& workers) {
+  constexpr Index kSmall = 128;
+  if (size <= kSmall) return mean_of_ranks({values, values + size}, middle);
+  const auto bounds = bracket(values, size, middle);
+  Bracketed kept = workers.sum_ranges(size, kRowGrain, 1, Bracketed{}, [&](Index begin, Index end) {
+    const auto [low, high] = bounds;
+    Buffer<double> inside(end - begin);
+    Index count = 0;
+    Index below = 0;
+    for (Index i = begin; i < end; ++i) {
+      const double value = values[i];
+      inside[count] = value;
+      below += static_cast<Index>(value < low);
+      count += static_cast<Index>(value <= high) - static_cast<Index>(value < low);
+    }
+    return Bracketed{below, {inside.data(), inside.data() + count}};
+  });
+  const Middle rest{middle.lower - kept.below, middle.upper - kept.below};
+  const Index count = std::ssize(kept.inside);
+  if (rest.lower < 0 || rest.upper >= count) return mean_of_ranks({values, values + size}, middle);
+  if (2 * count > size) return mean_of_ranks(std::move(kept.inside), rest);
+  return select(kept.inside.data(), count, rest, workers);
+}
+
+}  // namespace
+
+double median(const double* values, Index size, Workers& workers) {
+  return select(values, size, {(size - 1) / 2, size / 2}, workers);
+}
+
+}  // namespace planish::detail

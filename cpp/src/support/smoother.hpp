@@ -1,0 +1,53 @@
+#pragma once
+
+#include "planish/model.hpp"
+#include "support/sample.hpp"
+#include "support/workers.hpp"
+
+namespace planish::detail {
+
+/// Finite points at which to evaluate.
+struct Queries {
+  MatrixView x;
+  bool are_rows = false;  ///< They are the smoother's own rows, which it has sorted already.
+};
+
+/// Where results go, one a query.
+struct Answers {
+  double* value = nullptr;     ///< A derivative has one column a predictor.
+  double* variance = nullptr;  ///< Optional: the fit's variance for a sigma of one
+  int derivative = 0;
+};
+
+/// The weighted sum of squared residuals, and what it must be divided by to estimate sigma squared.
+struct ResidualSum {
+  double squares = 0;
+  double dof = 0;
+
+  void operator+=(const ResidualSum& other) {
+    squares += other.squares;
+    dof += other.dof;
+  }
+};
+
+/// What an engine gives a `Model`. It sees only usable rows and finite queries.
+class Smoother {
+ public:
+  Smoother() = default;
+  Smoother(const Smoother&) = delete;
+  Smoother& operator=(const Smoother&) = delete;
+  virtual ~Smoother() = default;
+
+  virtual void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const = 0;
+  /// Fills vectors that already have one element a row.
+  virtual void diagnose(Diagnostics& rows, Workers& workers) const = 0;
+  [[nodiscard]] virtual ResidualSum residual_sum(Workers& workers) const = 0;
+  /// Throws unless the model has a derivative of this order, which is at least one.
+  virtual void check_derivative(int order) const = 0;
+};
+
+/// Evaluates at checked queries: NaN where one is missing, and an error on overflow.
+void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool some_missing,
+                       const Answers& answers, Workers& workers);
+
+}  // namespace planish::detail
