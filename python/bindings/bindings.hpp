@@ -1,0 +1,70 @@
+#pragma once
+
+#include <pybind11/eigen.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "planish/model.hpp"
+
+namespace planish::python {
+
+namespace py = pybind11;
+using namespace pybind11::literals;
+
+void bind_model(py::module_& module);
+void bind_loess(py::module_& module);
+
+/// A number, a list of candidates, or None for a search.
+using SmoothingArgument = std::optional<std::variant<double, std::vector<double>>>;
+
+inline Smoothing to_smoothing(const SmoothingArgument& argument) {
+  if (!argument) return automatic;
+  return std::visit([](const auto& given) { return Smoothing(given); }, *argument);
+}
+
+/// Calls work(execution) without the GIL. Signal handlers still run, and one that raises, as for
+/// Ctrl-C, ends the call with its exception.
+template <class Work>
+decltype(auto) without_gil(int threads, const py::object& progress, const Work& work) {
+  Execution execution{.threads = threads, .should_stop = [] {
+                        const py::gil_scoped_acquire gil;
+                        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                        return false;
+                      }};
+  if (!progress.is_none()) {
+    execution.progress = [&progress](double share) {
+      const py::gil_scoped_acquire gil;
+      progress(share);
+    };
+  }
+  const py::gil_scoped_release release;
+  return work(execution);
+}
+
+/// The arguments that every `fit` shares.
+struct FitCall {
+  Eigen::Map<const Eigen::MatrixXd> x() const {
+    return {x_array.data(), x_array.shape(0), x_array.shape(1)};
+  }
+  Eigen::Map<const Eigen::VectorXd> y() const { return {y_array.data(), y_array.size()}; }
+
+  template <class Fitted, class... Options>
+  Fitted fit(const Options&... options) {
+    return without_gil(threads, progress, [&](const Execution& execution) {
+      return Fitted::fit(x(), y(), options..., std::move(weights), execution);
+    });
+  }
+
+  using Array = py::array_t<double, py::array::f_style | py::array::forcecast>;
+  Array x_array;
+  Array y_array;
+  Weights weights;
+  int threads;
+  py::object progress;
+};
+
+}  // namespace planish::python

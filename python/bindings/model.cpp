@@ -1,0 +1,108 @@
+#include "bindings.hpp"
+#include "planish/kernel.hpp"
+
+namespace planish::python {
+namespace {
+
+using OptionalVector = std::optional<VectorView>;
+
+Eigen::VectorXd copy_or_empty(const OptionalVector& vector) {
+  return vector ? Eigen::VectorXd(*vector) : Eigen::VectorXd();
+}
+
+void bind_options(py::module_& module) {
+  py::enum_<Kernel>(module, "Kernel", py::module_local())
+      .value("tricube", Kernel::tricube)
+      .value("epanechnikov", Kernel::epanechnikov)
+      .value("biweight", Kernel::biweight)
+      .value("triangular", Kernel::triangular)
+      .value("uniform", Kernel::uniform)
+      .value("gaussian", Kernel::gaussian)
+      .value("spline", Kernel::spline);
+  py::enum_<Criterion>(module, "Criterion", py::module_local())
+      .value("loo", Criterion::loo)
+      .value("gcv", Criterion::gcv)
+      .value("aicc", Criterion::aicc)
+      .value("reml", Criterion::reml);
+  py::class_<FitCall>(module, "FitCall", py::module_local())
+      .def(py::init([](FitCall::Array x, FitCall::Array y, const OptionalVector& sample_weight,
+                       const OptionalVector& score_weight, int threads, py::object progress) {
+             return FitCall{std::move(x),
+                            std::move(y),
+                            {copy_or_empty(sample_weight), copy_or_empty(score_weight)},
+                            threads,
+                            std::move(progress)};
+           }),
+           "x"_a, "y"_a, "sample_weight"_a, "score_weight"_a, "threads"_a, "progress"_a);
+}
+
+void bind_results(py::module_& module) {
+  py::class_<Selection>(module, "Selection", py::module_local())
+      .def_readonly("criterion", &Selection::criterion)
+      .def_readonly("values", &Selection::values)
+      .def_readonly("scores", &Selection::scores)
+      .def_readonly("exact", &Selection::exact)
+      .def_readonly("best_value", &Selection::best_value)
+      .def_readonly("best_score", &Selection::best_score)
+      .def_readonly("at_edge", &Selection::at_edge);
+  py::class_<Diagnostics>(module, "Diagnostics", py::module_local())
+      .def_readonly("fitted", &Diagnostics::fitted)
+      .def_readonly("leverage", &Diagnostics::leverage)
+      .def_readonly("loo_residuals", &Diagnostics::loo_residuals);
+}
+
+template <class Work>
+decltype(auto) run(int threads, const Work& work) {
+  return without_gil(threads, py::none(), work);
+}
+
+}  // namespace
+
+void bind_model(py::module_& module) {
+  bind_options(module);
+  bind_results(module);
+  py::class_<Model>(module, "Model", py::module_local())
+      .def(
+          "predict",
+          [](const Model& model, const MatrixView& x, int threads) {
+            return run(threads, [&](const Execution& how) { return model.predict(x, how); });
+          },
+          "x"_a, "threads"_a)
+      .def(
+          "estimate",
+          [](const Model& model, const MatrixView& x, int threads) {
+            Estimate both =
+                run(threads, [&](const Execution& how) { return model.estimate(x, how); });
+            return std::pair(std::move(both.value), std::move(both.standard_error));
+          },
+          "x"_a, "threads"_a)
+      .def(
+          "derivative",
+          [](const Model& model, const MatrixView& x, int order, int threads) {
+            return run(threads,
+                       [&](const Execution& how) { return model.derivative(x, order, how); });
+          },
+          "x"_a, "order"_a, "threads"_a)
+      .def(
+          "diagnostics",
+          [](const Model& model, int threads) {
+            return run(threads, [&](const Execution& how) { return &model.diagnostics(how); });
+          },
+          "threads"_a, py::return_value_policy::reference_internal)
+      .def(
+          "noise",
+          [](const Model& model, int threads) {
+            const Noise noise =
+                run(threads, [&](const Execution& how) { return model.noise(how); });
+            return std::pair(noise.sigma, noise.dof);
+          },
+          "threads"_a)
+      .def_property_readonly("selection", &Model::selection)
+      .def_property_readonly("rows_left_out", &Model::rows_left_out)
+      .def_property_readonly("x", [](const Model& model) -> auto& { return model.data().x; })
+      .def_property_readonly("y", [](const Model& model) -> auto& { return model.data().y; })
+      .def_property_readonly(
+          "sample_weight", [](const Model& model) -> auto& { return model.data().weights.sample; });
+}
+
+}  // namespace planish::python

@@ -1,0 +1,45 @@
+"""Exact nonparametric regression in linear time.
+
+Examples
+--------
+>>> import planish
+>>> co2 = planish.datasets.load("co2")
+>>> trend = planish.lowess(co2.index, co2, span=0.1)
+>>> round(float(trend[-1]))
+371
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Names load at first use, so that neither `lowess` nor `planish --help` waits for scikit-learn.
+_HOMES = {
+    "lowess": "_lowess",
+    "Loess": "estimators.loess",
+    "Selection": "estimators.selection",
+    "EdgeWarning": "estimators.selection",
+}
+_MODULES = ("datasets", "plot")
+
+if TYPE_CHECKING:
+    from planish import datasets as datasets
+    from planish import plot as plot
+    from planish._lowess import lowess as lowess
+    from planish.estimators.loess import Loess as Loess
+    from planish.estimators.selection import EdgeWarning as EdgeWarning
+    from planish.estimators.selection import Selection as Selection
+else:
+    __all__ = [*_HOMES]
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return importlib.import_module(f"planish.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'planish' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"planish.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted([*_HOMES, *_MODULES, "__version__"])

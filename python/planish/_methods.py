@@ -1,0 +1,22 @@
+"""The named methods of the command line and of `compare`."""
+
+from typing import Any, NamedTuple
+
+import planish
+
+
+class Method(NamedTuple):
+    """An estimator's name in `planish`, and the options that make it this method."""
+
+    estimator: str
+    options: dict[str, Any]
+    one_predictor: bool = False
+
+    def make(self, **options: Any) -> Any:
+        """Give a new estimator, with further options."""
+        return getattr(planish, self.estimator)(**{**self.options, **options})
+
+
+METHODS = {
+    "loess": Method("Loess", {}),
+}

@@ -1,0 +1,85 @@
+"""Checks the types of options. Their ranges are checked by the core, for C++ callers too."""
+
+import numbers
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+_LARGEST_INT = 2**31 - 1
+
+
+def refusal(name: str, rule: str, value: object) -> ValueError:
+    """Word an error as the core does."""
+    shown = repr(value)
+    return ValueError(
+        f"{name} must be {rule}; got {shown if len(shown) < 80 else shown[:77] + '...'}"
+    )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool | np.timedelta64)
+
+
+def number(name: str, value: object) -> float:
+    """Accept a real number."""
+    if type(value) is float:
+        return value
+    if not _is_number(value):
+        raise refusal(name, "a number", value)
+    try:
+        return float(value)  # type: ignore[arg-type]
+    except OverflowError:
+        raise refusal(name, "within the range of a float", value) from None
+
+
+def whole(name: str, value: object) -> int:
+    """Accept a whole number, also as a float such as ``3.0``."""
+    if type(value) is int and abs(value) <= _LARGEST_INT:
+        return value
+    if not (_is_number(value) and number(name, value).is_integer()):
+        raise refusal(name, "a whole number", value)
+    if abs(number(name, value)) > _LARGEST_INT:
+        raise refusal(name, f"at most {_LARGEST_INT} in size", value)
+    return int(number(name, value))
+
+
+def flag(name: str, value: object) -> bool:
+    """Accept True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise refusal(name, "True or False", value)
+    return bool(value)
+
+
+def choice(name: str, value: object, options: Mapping[str, T]) -> T:
+    """Look a name up."""
+    if not isinstance(value, str) or value not in options:
+        raise refusal(name, "one of " + ", ".join(map(repr, options)), value)
+    return options[value]
+
+
+def threads(n_jobs: object) -> int:
+    """Turn ``n_jobs`` into the core's thread count, where zero is the default."""
+    if n_jobs is None:
+        return 0
+    count = whole("n_jobs", n_jobs)
+    if count == 0:
+        raise refusal("n_jobs", "None, a number of threads, or -1 for all cores", n_jobs)
+    return count
+
+
+def smoothing(
+    name: str, value: object, convert: Callable[[str, object], float] = number
+) -> float | list[float] | None:
+    """Read a smoothing parameter: a number, a list of candidates, or None for ``"auto"``."""
+    if isinstance(value, str) or value is None:
+        if value != "auto":
+            raise refusal(name, "a number, a sequence of candidates or 'auto'", value)
+        return None
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, Iterable):
+        return [convert(name, candidate) for candidate in value]
+    return convert(name, value)

@@ -1,0 +1,44 @@
+"""The `planish` command."""
+
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from planish.cli.parser import make_parser
+
+_MISTAKE, _INTERRUPTED, _CLOSED_PIPE = 1, 130, 141
+
+
+def note(text: str) -> None:
+    """Tell the user something, apart from the results."""
+    print(f"planish: {text}", file=sys.stderr)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return "out of memory" if isinstance(error, MemoryError) else str(error)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit code."""
+    arguments = make_parser().parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            # Imported this late so that --help is instant.
+            importlib.import_module(f"planish.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, which would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _CLOSED_PIPE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (ValueError, OSError, ImportError, MemoryError) as error:
+        note(f"error: {_describe(error)}")
+        return _MISTAKE
+    return 0

@@ -1,0 +1,92 @@
+"""The command's options. Nothing heavy is imported here."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+import planish
+from planish._methods import METHODS
+from planish.datasets import NAMES
+
+_SMOOTH_EXAMPLES = """\
+examples:
+  planish smooth --example co2 --plot co2.png
+  planish smooth prices.csv --x Date --y Close --span 0.1 -o smooth.csv
+"""
+
+
+def _smoothing(text: str) -> str | float | list[float]:
+    if text == "auto":
+        return text
+    try:
+        values = [float(part) for part in text.split(",")]
+    except ValueError:
+        values = []
+    # "0,3" is a decimal comma far more often than a list that starts with zero.
+    if not values or (len(values) == 2 and text.startswith("0,") and "." not in text):
+        raise argparse.ArgumentTypeError(
+            f"must be a number such as 0.3, a list such as 0.1,0.3,0.5, or auto; got {text!r}"
+        )
+    return values[0] if len(values) == 1 else values
+
+
+#: The estimators' parameters that `smooth` passes on: their types and their help.
+METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "span": (_smoothing, "loess: share of the rows in each window (default 0.75)"),
+    "neighbors": (int, "loess: number of rows in each window, in place of --span"),
+    "robust_iterations": (int, "loess: refits that down-weight outliers (default 0)"),
+    "kernel": (str, "loess: tricube, epanechnikov, biweight, triangular or uniform"),
+    "degree": (int, "degree of the polynomial"),
+    "criterion": (str, "what a search minimises: loo, gcv or aicc"),
+}
+
+
+def option_name(parameter: str) -> str:
+    """Spell a parameter as an option."""
+    return "--" + parameter.replace("_", "-")
+
+
+def _add_command(commands: Any, name: str, summary: str, examples: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=summary[0].upper() + summary[1:] + ".",
+        epilog=examples,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--example", choices=NAMES, help="use a bundled series in place of a file")
+    parser.add_argument("--y", metavar="COL", help="the column of values")
+    parser.add_argument("-o", "--output", metavar="OUT", help="write the CSV to this file")
+    parser.add_argument("--plot", metavar="PNG", help="draw the result into this image file")
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
+    return parser
+
+
+def _add_smooth(commands: Any) -> None:
+    parser = _add_command(commands, "smooth", "smooth a column and write CSV", _SMOOTH_EXAMPLES)
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table")
+    parser.add_argument("--x", action="append", metavar="COL", help="the predictor's column")
+    parser.add_argument(
+        "--method", choices=METHODS, default="loess", metavar="NAME", help=", ".join(METHODS)
+    )
+    options = parser.add_argument_group(
+        "options of the methods",
+        "A smoothing parameter is a number, a list of candidates such as 0.1,0.3,0.5, or auto.",
+    )
+    for parameter, (kind, text) in METHOD_OPTIONS.items():
+        options.add_argument(option_name(parameter), type=kind, help=text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """Build the parser of the whole command."""
+    parser = argparse.ArgumentParser(
+        prog="planish",
+        description="Exact nonparametric regression.",
+        epilog=_SMOOTH_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"planish {planish.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_smooth(commands)
+    return parser

@@ -1,0 +1,1 @@
+"""The scikit-learn regressors. Each is importable from `planish`."""

@@ -1,0 +1,312 @@
+"""What all estimators share."""
+
+import warnings
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, overload
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+
+from planish import _input, _options
+from planish._core import core
+from planish._progress import Progress
+from planish._types import Data, Floats
+from planish.estimators.selection import EdgeWarning, Selection
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+ModelT = TypeVar("ModelT", bound=core.Model)
+
+CRITERIA = core.Criterion.__members__
+KERNELS = core.Kernel.__members__
+
+
+class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ignore[misc]
+    """A regressor on a fitted model of the core. Subclasses turn their options into that model."""
+
+    n_jobs: int | None
+    criterion: str
+    selection_: Selection | None
+
+    #: The smoothing parameters. A search's curve runs over the first that is not fixed.
+    _smoothing: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> ModelT:
+        """Check the options and fit."""
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, score_weight: Data = None) -> Self:
+        """Fit the model, choosing its smoothing unless that is fixed.
+
+        Parameters
+        ----------
+        X : array-like of shape (n,) or (n, p)
+            Numbers or dates. The unit of dates is one day.
+        y : array-like of shape (n,)
+            A row with a missing y is left out of the fit and still gets a fitted value.
+        sample_weight : array-like of shape (n,), optional
+            Precision weights. A row with weight zero is left out.
+        score_weight : array-like of shape (n,), optional
+            The weight of each row's error in the criterion; ``sample_weight`` by default.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess(degree=1).fit([0, 1, 2, 3, 4, 5], [1, 3, None, 7, 9, 11]).fitted_
+        array([ 1.,  3.,  5.,  7.,  9., 11.])
+        """
+        x, axes = _input.predictors("X", X)
+        response = self._response(y)
+        with Progress(f"Fitting {type(self).__name__}") as progress:
+            call = core.FitCall(
+                x,
+                response,
+                _input.weights("sample_weight", sample_weight, len(response)),
+                _input.weights("score_weight", score_weight, len(response)),
+                self._threads,
+                progress,
+            )
+            model = self._fit_core(call, axes)
+        # Only now, so that a failed or interrupted fit leaves the earlier one whole.
+        self._adopt(model, axes)
+        self._record_names(X, y)
+        self._record_selection(model.selection)
+        return self
+
+    def _response(self, y: Data) -> Floats:
+        if y is None:
+            name = type(self).__name__
+            raise ValueError(f"{name} requires y to be passed, but the target y is None")
+        values = _input.numbers("y", y)
+        if values.ndim == 2 and values.shape[1] == 1:
+            message = "A column-vector y was passed when a 1d array was expected; it is flattened."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+        return _input.vector("y", values)
+
+    def _adopt(self, model: ModelT, axes: tuple[_input.Axis, ...]) -> None:
+        self._fitted_model = model
+        self._axes = axes
+        self.n_features_in_ = len(axes)
+        self.n_missing_ = model.rows_left_out
+        for name in self._smoothing:
+            setattr(self, f"{name}_", getattr(model, name))
+
+    def _record_names(self, X: Data, y: Data) -> None:
+        names = _input.column_names(X)
+        if names is None:
+            self.__dict__.pop("feature_names_in_", None)
+        else:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        if self.n_features_in_ == 1:
+            self._x_names = names or [str(getattr(X, "name", None) or "x")]
+        else:
+            self._x_names = names or [f"x{i}" for i in range(self.n_features_in_)]
+        self._y_name = str(getattr(y, "name", None) or "y")
+
+    def _record_selection(self, found: core.Selection | None) -> None:
+        self.selection_ = None
+        if found is None:
+            return
+        given = {name: getattr(self, name) for name in self._smoothing}
+        open_ones = [
+            name for name, value in given.items() if isinstance(value, str) or np.ndim(value)
+        ]
+        self.selection_ = Selection._from_core((open_ones or self._smoothing)[0], found)
+        for name in open_ones:
+            if isinstance(given[name], str):
+                continue
+            listed = [self._candidate(name, value) for value in given[name]]
+            chosen = getattr(self, f"{name}_")
+            if min(listed) < max(listed) and not min(listed) < chosen < max(listed):
+                warnings.warn(
+                    f"the best {name}, {chosen:.6g}, is at an end of the candidates; "
+                    f"extend the list or use {name}='auto'",
+                    EdgeWarning,
+                    stacklevel=3,
+                )
+
+    def _candidate(self, name: str, value: object) -> float:
+        return _options.number(name, value)
+
+    @property
+    def _threads(self) -> int:
+        return _options.threads(self.n_jobs)
+
+    @property
+    def _criterion(self) -> core.Criterion:
+        return _options.choice("criterion", self.criterion, CRITERIA)
+
+    @property
+    def _model(self) -> ModelT:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        return self._fitted_model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted_model" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _queries(self, X: Data) -> Floats:
+        self._model  # noqa: B018 - raises unless fitted
+        names = _input.column_names(X)
+        fitted_names = list(self.__dict__.get("feature_names_in_", ()))
+        if names and fitted_names and names != fitted_names:
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order: X must have the columns {fitted_names}; got {names}"
+            )
+        try:
+            return _input.predictors("X", X, self._axes)[0]
+        except _input.WidthError as error:
+            raise ValueError(
+                f"X has {error.columns} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input. Reshape your data to one row a point."
+            ) from None
+
+    @overload
+    def predict(self, X: Data, return_std: Literal[False] = False) -> Floats: ...
+    @overload
+    def predict(self, X: Data, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
+    def predict(self, X: Data, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
+        """Evaluate the fit anywhere, outside the data too. A missing x gives NaN.
+
+        With ``return_std``, also return the standard error of each value.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess(degree=1).fit(range(8), range(8)).predict([2.5, 20])
+        array([ 2.5, 20. ])
+        """
+        queries = self._queries(X)
+        if _options.flag("return_std", return_std):
+            return self._model.estimate(queries, self._threads)
+        return self._model.predict(queries, self._threads)
+
+    def predict_interval(
+        self, X: Data, level: float = 0.95, kind: str = "confidence"
+    ) -> tuple[Floats, Floats]:
+        """Give the lower and upper ends of a pointwise interval at each point.
+
+        The intervals ignore smoothing bias and assume independent errors.
+
+        Parameters
+        ----------
+        X : array-like
+            The points.
+        level : float
+            The coverage, between 0 and 1.
+        kind : {"confidence", "prediction"}
+            For the curve, or for a new row of weight one.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.Loess(span=1, degree=1).fit(range(8), [0, 2, 1, 4, 3, 6, 5, 8])
+        >>> [end.round(1) for end in model.predict_interval([3.5])]
+        [array([2.1]), array([4.9])]
+        """
+        return self._band(self._queries(X), level, kind)[1:]
+
+    def _band(self, queries: Floats, level: float, kind: str) -> tuple[Floats, Floats, Floats]:
+        from scipy.special import stdtrit
+
+        if not 0 < _options.number("level", level) < 1:
+            raise _options.refusal("level", "between 0 and 1, such as 0.95", level)
+        adds_noise = _options.choice("kind", kind, {"confidence": False, "prediction": True})
+        value, error = self._model.estimate(queries, self._threads)
+        sigma, dof = self._model.noise(self._threads)
+        if adds_noise:
+            error = np.sqrt(error**2 + sigma**2)
+        error *= -stdtrit(dof, (1 - level) / 2)
+        return value, value - error, value + error
+
+    def derivative(self, X: Data, order: int = 1) -> Floats:
+        """Give a derivative in the units of X, per day for dates.
+
+        A local model gives that of its local polynomial. With several predictors, order 1 gives
+        the gradient, of shape ``(n, p)``.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess().fit(range(9), [i * i for i in range(9)]).derivative([1, 4])
+        array([2., 8.])
+        """
+        queries = self._queries(X)
+        values = self._model.derivative(queries, _options.whole("order", order), self._threads)
+        return values[:, 0] if self.n_features_in_ == 1 else values
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """Give R² over the rows where neither X nor y is missing.
+
+        Examples
+        --------
+        >>> import planish
+        >>> round(planish.Loess().fit(range(9), range(9)).score([1, 2, 3], [1, None, 3]), 6)
+        1.0
+        """
+        from sklearn.metrics import r2_score
+
+        predicted, actual = self.predict(X), _input.vector("y", y)
+        if len(actual) != len(predicted):
+            raise _options.refusal("y", f"of the same length as X, {len(predicted)}", len(actual))
+        known = ~np.isnan(actual + predicted)
+        weights = _input.weights("sample_weight", sample_weight, len(actual))
+        kept = None if weights is None else weights[known]
+        return float(r2_score(actual[known], predicted[known], sample_weight=kept))
+
+    def plot(
+        self, *, level: float | None = 0.95, kind: str = "confidence", ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw the data, the curve and its band, as `planish.plot.fit` does.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess().fit(range(9), [3, 1, 4, 1, 5, 9, 2, 6, 5]).plot().get_title("left")
+        'Loess, span 0.75'
+        """
+        from planish import plot
+
+        return plot.fit(self, level=level, kind=kind, ax=ax)
+
+    def _title(self) -> str:
+        values = (f"{name} {getattr(self, f'{name}_'):.4g}" for name in self._smoothing)
+        return ", ".join([type(self).__name__, *values])
+
+    @property
+    def fitted_(self) -> Floats:
+        """The fit at each input row, in input order."""
+        return self._model.diagnostics(self._threads).fitted.copy()
+
+    @property
+    def residuals_(self) -> Floats:
+        """Each input row's y less its fit."""
+        return self._model.y - self._model.diagnostics(self._threads).fitted
+
+    @property
+    def loo_residuals_(self) -> Floats:
+        """Each input row's y less the fit without that row."""
+        return self._model.diagnostics(self._threads).loo_residuals.copy()
+
+    @property
+    def leverage_(self) -> Floats:
+        """The diagonal of the smoother matrix; zero for rows that were left out."""
+        return self._model.diagnostics(self._threads).leverage.copy()
+
+    @property
+    def df_(self) -> float:
+        """The trace of the smoother matrix."""
+        return float(self._model.diagnostics(self._threads).leverage.sum())
+
+    @property
+    def sigma_(self) -> float:
+        """The residual standard deviation of a row of weight one; NaN if the fit interpolates."""
+        return self._model.noise(self._threads)[0]

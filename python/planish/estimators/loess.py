@@ -1,0 +1,99 @@
+"""Local regression on nearest-neighbour windows."""
+
+from planish import _input, _options
+from planish._core import core
+from planish._types import Floats, Smoothing
+from planish.estimators.base import KERNELS, Smoother
+
+_COMPACT_KERNELS = {name: KERNELS[name] for name in KERNELS if name not in ("gaussian", "spline")}
+_SURFACES = core.Surface.__members__
+
+
+class Loess(Smoother[core.Loess]):
+    """Local polynomial regression on nearest-neighbour windows (Cleveland 1979).
+
+    Every value is an exact local fit. With one predictor the time is linear at any span.
+
+    Parameters
+    ----------
+    span : float, sequence of float or "auto"
+        The share of the rows in each window, candidates for it, or a search.
+    degree : int
+        Of the local polynomial: 0 to 3, or 0 to 2 with several predictors.
+    robust_iterations : int
+        Refits that down-weight large residuals. R's ``family="symmetric"`` is 3.
+    kernel : {"tricube", "epanechnikov", "biweight", "triangular", "uniform"}
+        How a row's weight falls with its distance.
+    neighbors : int, optional
+        A number of rows in place of ``span``.
+    surface : {"exact", "interpolate"}
+        For large data with 2 to 4 predictors, ``"interpolate"`` blends exact fits at vertices.
+        With one predictor both are exact.
+    scale : bool
+        Divide each of several predictors by its trimmed standard deviation.
+    criterion : {"loo", "gcv", "aicc"}
+        The score that a search minimises.
+    n_jobs : int, optional
+        Threads; all usable cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    span_ : float
+        The span in use.
+    selection_ : Selection or None
+        The search's scores.
+    n_missing_ : int
+        Rows left out for a missing value or a weight of zero.
+
+    Examples
+    --------
+    >>> import numpy as np, planish
+    >>> x = np.linspace(0, 10, 500)
+    >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 500)
+    >>> planish.Loess(span=0.3).fit(x, y).predict([np.pi / 2]).round(1)
+    array([1.])
+    """
+
+    _smoothing = ("span",)
+    span_: float
+
+    def __init__(
+        self,
+        span: Smoothing = 0.75,
+        *,
+        degree: int = 2,
+        robust_iterations: int = 0,
+        kernel: str = "tricube",
+        neighbors: int | None = None,
+        surface: str = "exact",
+        scale: bool = True,
+        criterion: str = "loo",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.span = span
+        self.degree = degree
+        self.robust_iterations = robust_iterations
+        self.kernel = kernel
+        self.neighbors = neighbors
+        self.surface = surface
+        self.scale = scale
+        self.criterion = criterion
+        self.n_jobs = n_jobs
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
+        return core.Loess(
+            call,
+            _options.smoothing("span", self.span),
+            _options.whole("degree", self.degree),
+            _options.whole("robust_iterations", self.robust_iterations),
+            _options.choice("kernel", self.kernel, _COMPACT_KERNELS),
+            None if self.neighbors is None else _options.whole("neighbors", self.neighbors),
+            _options.choice("surface", self.surface, _SURFACES),
+            _options.flag("scale", self.scale),
+            self._criterion,
+        )
+
+    @property
+    def robustness_weights_(self) -> Floats:
+        """Each input row's weight in the last iteration: 0 for an outlier, NaN if left out."""
+        return self._model.robustness_weights()

@@ -1,0 +1,122 @@
+"""What all plots share: axes, colours, safe text, and drawing very many points."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+try:
+    import matplotlib as mpl
+except ImportError:
+    raise ImportError("plots need Matplotlib, which the extra 'planish[plot]' installs") from None
+from matplotlib import dates, font_manager, ft2font
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.text import Text
+
+from planish._input import Axis
+from planish._types import Floats
+
+DATA, CURVE, ACCENT = "#7f8c9a", "#0b62a4", "#d1495b"
+
+_MOST_MARKERS = 20_000
+
+
+def image_formats() -> list[str]:
+    """List the file types that can be written."""
+    return sorted(FigureCanvasBase.get_supported_filetypes())
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    """Give the caller's axes, or those of a new figure."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.subplots(figsize=(8, 4.5), layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+@functools.cache
+def _families_for(characters: frozenset[str]) -> list[str]:
+    """Give the usual fonts, then installed ones for the characters that those lack."""
+    families = list(mpl.rcParams["font.family"])
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    lacking = {c for c in characters if c.isprintable() and not usual.get_char_index(ord(c))}
+    if not lacking:
+        return families
+    # Matplotlib's cached list leaves out fonts that were installed since it was made.
+    for path in sorted(
+        font_manager.findSystemFonts(), key=lambda name: ("bold" in name.lower(), name)
+    ):
+        try:
+            font = ft2font.FT2Font(path)
+            if covered := {c for c in lacking if font.get_char_index(ord(c))}:
+                font_manager.fontManager.addfont(path)
+                families.append(font.family_name)
+                lacking -= covered
+        except (RuntimeError, OSError):
+            continue  # A damaged or bitmap-only font
+        if not lacking:
+            break
+    return families
+
+
+def keep_literal(*texts: Text) -> None:
+    """Show users' words as they are: no mathematics at ``$``, and a font that has each letter."""
+    for text in texts:
+        text.set_parse_math(False)
+        text.set_usetex(False)
+        if not text.get_text().isascii():
+            text.set_fontfamily(_families_for(frozenset(text.get_text())))
+
+
+def label(ax: Axes, x: str, y: str, title: str = "") -> None:
+    """Name the axes and the plot."""
+    keep_literal(ax.set_xlabel(x), ax.set_ylabel(y), ax.set_title(title, loc="left"))
+
+
+def legend(ax: Axes, **options: Any) -> None:
+    """Add a legend of all that is labelled."""
+    keep_literal(*ax.legend(framealpha=0.85, edgecolor="none", **options).get_texts())
+
+
+def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
+    """Give a predictor's values as coordinates, and make the axis one of dates if they are."""
+    if axis.kind != "dates":
+        return values + float(axis.origin)
+    scale = ax.xaxis if which == "x" else ax.yaxis
+    scale.axis_date()
+    locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
+    scale.set_major_locator(locator)
+    scale.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    origin: float = dates.date2num(axis.origin)  # type: ignore[no-untyped-call]
+    return values + origin
+
+
+def scatter(ax: Axes, x: Floats, y: Floats, name: str | None = None) -> None:
+    """Draw points; very many become a density image in which a lone point still shows."""
+    known = ~np.isnan(x + y)
+    x, y = x[known], y[known]
+    if len(x) <= _MOST_MARKERS or np.ptp(x) == 0 or np.ptp(y) == 0:
+        size = float(np.clip(90 / np.sqrt(len(x) + 1), 1.2, 4.5))
+        ax.plot(x, y, "o", color=DATA, markersize=size, markeredgewidth=0, alpha=0.7, label=name)
+        return
+    rows, columns = 220, 400
+    column = ((x - x.min()) * ((columns - 1e-9) / np.ptp(x))).astype(np.intp)
+    row = ((y - y.min()) * ((rows - 1e-9) / np.ptp(y))).astype(np.intp)
+    counts = np.bincount(row * columns + column, minlength=rows * columns).reshape(rows, columns)
+    image = ax.imshow(
+        np.ma.masked_equal(counts, 0),
+        extent=(x.min(), x.max(), y.min(), y.max()),
+        origin="lower",
+        aspect="auto",
+        interpolation="nearest",
+        norm=LogNorm(1, max(counts.max(), 2)),
+        cmap=LinearSegmentedColormap.from_list("density", ["#c3cad1", "#5d6a77"]),
+    )
+    image.sticky_edges.x.clear()
+    image.sticky_edges.y.clear()
+    ax.autoscale()
+    ax.plot([], [], "s", color=DATA, label=name and f"{name} (density)")
