@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(planish_tests ${sources})
+planish_set_build_options(planish_tests)
+target_link_libraries(planish_tests PRIVATE planish::planish Threads::Threads)
+add_test(NAME planish COMMAND planish_tests)

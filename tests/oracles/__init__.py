@@ -1,0 +1,1 @@
+"""Slow, obvious versions of the definitions, for the fast paths to be compared with."""
