@@ -4,7 +4,9 @@ import argparse
 import importlib
 import os
 import pkgutil
+import warnings
 
+import planish
 from bench import cases
 from planish._core import CPU
 
@@ -16,6 +18,7 @@ def main() -> None:
     chosen = parser.parse_args().suite or suites
     if unknown := set(chosen) - set(suites):
         parser.error(f"no such suite: {', '.join(unknown)}")
+    warnings.simplefilter("ignore", planish.EdgeWarning)
     print(f"{os.cpu_count()} cores, {CPU} module\n")
     for suite in chosen:
         module = importlib.import_module(f"bench.cases.{suite}")

@@ -8,6 +8,11 @@ import planish
 ONE_PREDICTOR = {
     "loess": planish.Loess(0.3),
     "robust loess": planish.Loess(0.3, degree=1, robust_iterations=2),
+    "gaussian": planish.KernelRegression(degree=1),
+    "epanechnikov": planish.KernelRegression(kernel="epanechnikov"),
+    "spline kernel": planish.KernelRegression(kernel="spline"),
+    "knn": planish.KNNRegression(7),
+    "weighted knn": planish.KNNRegression([2, 7, 12], weights="quadratic"),
 }
 
 

@@ -4,4 +4,6 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   using namespace planish::python;
   bind_model(module);
   bind_loess(module);
+  bind_kernel_regression(module);
+  bind_knn_regression(module);
 }

@@ -18,6 +18,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "lowess": "_lowess",
     "Loess": "estimators.loess",
+    "KernelRegression": "estimators.kernel",
+    "KNNRegression": "estimators.knn",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from planish import datasets as datasets
     from planish import plot as plot
     from planish._lowess import lowess as lowess
+    from planish.estimators.kernel import KernelRegression as KernelRegression
+    from planish.estimators.knn import KNNRegression as KNNRegression
     from planish.estimators.loess import Loess as Loess
     from planish.estimators.selection import EdgeWarning as EdgeWarning
     from planish.estimators.selection import Selection as Selection

@@ -11,6 +11,7 @@ class _Enum:
 
 class Kernel(_Enum): ...
 class Criterion(_Enum): ...
+class RankWeights(_Enum): ...
 class Surface(_Enum): ...
 
 class FitCall:
@@ -81,6 +82,26 @@ class Loess(Model):
     @property
     def span(self) -> float: ...
     def robustness_weights(self) -> Floats: ...
+
+class KernelRegression(Model):
+    def __init__(
+        self,
+        call: FitCall,
+        bandwidth: _Smoothing,
+        kernel: Kernel,
+        degree: int,
+        scale: bool,
+        criterion: Criterion,
+    ) -> None: ...
+    @property
+    def bandwidth(self) -> float: ...
+
+class KNNRegression(Model):
+    def __init__(
+        self, call: FitCall, k: _Smoothing, weights: RankWeights, scale: bool, criterion: Criterion
+    ) -> None: ...
+    @property
+    def k(self) -> int: ...
 
 def lowess(
     x: Floats,

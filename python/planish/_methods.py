@@ -19,4 +19,10 @@ class Method(NamedTuple):
 
 METHODS = {
     "loess": Method("Loess", {}),
+    "kernel-gaussian": Method("KernelRegression", {"kernel": "gaussian"}),
+    "kernel-epanechnikov": Method("KernelRegression", {"kernel": "epanechnikov"}),
+    "knn-uniform": Method("KNNRegression", {"weights": "uniform"}),
+    "knn-linear": Method("KNNRegression", {"weights": "linear"}),
+    "knn-quadratic": Method("KNNRegression", {"weights": "quadratic"}),
+    "spline-kernel": Method("KernelRegression", {"kernel": "spline"}, one_predictor=True),
 }

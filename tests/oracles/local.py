@@ -96,8 +96,11 @@ class Local:
     def kernel_weights(self, x0, distance, present, times):
         nearest = distance[present].min()
         if self.kernel == "gaussian":
-            gap = np.maximum(distance - nearest, 0)
-            return np.exp(-gap * (distance + nearest) / (2 * self.bandwidth**2)) * present
+            # The difference of squared distances, in a form that keeps its digits far away.
+            x = self.x / self.scale
+            closest = x[present][distance[present].argmin()]
+            excess = np.maximum(((x - closest) * ((x - x0) + (closest - x0))).sum(axis=1), 0)
+            return np.exp(-excess / (2 * self.bandwidth**2)) * present
         h = self.bandwidth
         if h is None:
             q = np.clip(int(self.span * self.n + 1e-7), 2, self.n)

@@ -126,23 +126,20 @@ void AxisSmoother::evaluate(const Queries& queries, const Answers& answers,
       windows_.at_queries(batch);
     }
     fit(request, batch);
-    points.scatter(begin, end, batch.value.data(), answers.value);
-    if (answers.variance) points.scatter(begin, end, batch.variance.data(), answers.variance);
+    points.order().scatter(begin, end, batch.value.data(), answers.value);
+    if (answers.variance)
+      points.order().scatter(begin, end, batch.variance.data(), answers.variance);
   });
 }
 
 ErrorSums AxisSmoother::visit_rows(const Visit& visit, Workers& workers) const {
-  const double* score_weights = data_.score_weights();
   const auto task = [&](Index begin, Index end) {
     const Batch& batch = fit_sites({.influence = true}, begin, end);
     RowSink sink(visit.take);
     const auto fit_of = [&](Index j, Index row) {
-      return RowFit{axis_.origin(row),
-                    data_.y[row],
-                    weight_at(score_weights, row),
-                    batch.value[j],
-                    leverage(batch, j, row),
-                    0};
+      return RowFit{axis_.origin(row),       data_.y[row],
+                    data_.score_weight(row), batch.value[j],
+                    leverage(batch, j, row), 0};
     };
     // At most one row of a site can have a leverage near one, so the refits fit in a batch.
     Batch& refits = scratch<Batch, kLeaveOut>();
@@ -180,19 +177,21 @@ ResidualSum AxisSmoother::residual_sum(Workers& workers) const {
     ResidualSum sum;
     axis_.for_rows(begin, end, [&](Index site, Index row) {
       const Index j = site - begin;
-      sum += local_residual(data_.y[row] - batch.value[j], design_->plain.row_weight(row),
-                            leverage(batch, j, row), batch.variance[j],
-                            robust_ && robust_->row_weight(row) == 0);
+      // A row that robustness rejects is an outlier, and says nothing about the noise.
+      if (robust_ && robust_->row_weight(row) == 0) return;
+      sum += local_residual(data_.y[row] - batch.value[j], data_.weight(row),
+                            leverage(batch, j, row), batch.variance[j]);
     });
     return sum;
   };
   return workers.sum_ranges(axis_.sites(), Batch::kCapacity, 2 * kNanoseconds, ResidualSum{}, task);
 }
 
-Eigen::VectorXd AxisSmoother::robustness_weights() const {
-  Eigen::VectorXd weights = Eigen::VectorXd::Ones(axis_.rows());
-  for (Index row = 0; robust_ && row < axis_.rows(); ++row) {
-    weights[axis_.origin(row)] = robust_->row_weight(row) / design_->plain.row_weight(row);
+std::optional<Eigen::VectorXd> AxisSmoother::robustness_weights() const {
+  if (!robust_) return std::nullopt;
+  Eigen::VectorXd weights(axis_.rows());
+  for (Index row = 0; row < axis_.rows(); ++row) {
+    weights[axis_.origin(row)] = robust_->row_weight(row) / data_.weight(row);
   }
   return weights;
 }

@@ -24,7 +24,7 @@ class AxisSmoother final : public LocalSmoother {
 
   void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const override;
   [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
-  [[nodiscard]] Eigen::VectorXd robustness_weights() const override;
+  [[nodiscard]] std::optional<Eigen::VectorXd> robustness_weights() const override;
 
   /// Rough cost of one query.
   static constexpr double kNanoseconds = 25;

@@ -85,9 +85,9 @@ class Group {
     const Lanes query_x = x;
     const Lanes scale = inverse_h;
     if (!is_compact(problem_.kernel)) {
-      const Lanes reference = abs(centre - x);
+      const Lanes reference = centre;
       for (Index i = lo_; i < hi_; ++i) {
-        kernel_[i - lo_] = gaussian_ratio(abs(sites_.x[i] - query_x), reference, scale);
+        kernel_[i - lo_] = gaussian_ratio(sites_.x[i], reference, query_x, scale);
       }
       return;
     }

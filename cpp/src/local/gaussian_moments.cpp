@@ -16,9 +16,13 @@ constexpr int kMostSeriesTerms = kMostSums - 2 * kMostDegree - 1;
 
 struct Expansion {
   double centre;
-  double reference;  ///< Distance from the centre at which the weight is one
+  double reference;  ///< Where the weight is one
   double inverse_h;
   double reach;  ///< The largest |d|, in units of h
+
+  [[nodiscard]] PLANISH_INLINE Lanes weight(Lanes x) const {
+    return gaussian_ratio(x, reference, centre, inverse_h);
+  }
 };
 
 int series_terms(double reach, int degree) {
@@ -36,10 +40,9 @@ int series_terms(double reach, int degree) {
 /// Multiplies the power sums of narrow nodes by the Taylor series of the Gaussian over each.
 void weigh_nodes(MomentTree::NodeGroup& group, int available, int wanted,
                  const Expansion& expansion) {
-  const Lanes distance = group.centre - expansion.centre;
-  const Lanes u = distance * expansion.inverse_h;
+  const Lanes u = (group.centre - expansion.centre) * expansion.inverse_h;
   std::array<Lanes, kGaussianTerms> series;
-  series[0] = gaussian_ratio(abs(distance), expansion.reference, expansion.inverse_h);
+  series[0] = expansion.weight(group.centre);
   series[1] = -u * series[0];
   PLANISH_UNROLL
   for (int k = 2; k < kGaussianTerms; ++k)
@@ -79,10 +82,8 @@ void weighted_sums(const MomentTree& tree, const Piece& piece, const Frame& fram
         if (group.add(node)) flush();
       },
       [&](Index begin, Index end) {
-        sums.add_sites(tree.sites(), begin, end, [&](Lanes site) {
-          return gaussian_ratio(abs(site - expansion.centre), expansion.reference,
-                                expansion.inverse_h);
-        });
+        sums.add_sites(tree.sites(), begin, end,
+                       [&](Lanes site) { return expansion.weight(site); });
       });
   if (!group.empty()) flush();
   sums.store(x, y);
@@ -99,7 +100,7 @@ void gaussian_moments(bool squared, const MomentTree& tree, const Block& block, 
   const double h = block.unit / narrowing;
   const double centre = std::midpoint(batch.x[block.begin], batch.x[block.end - 1]);
   const Expansion expansion{
-      centre, std::abs(block.reference - centre), 1 / h,
+      centre, block.reference, 1 / h,
       std::max(centre - batch.x[block.begin], batch.x[block.end - 1] - centre) / h};
   const int terms = series_terms(expansion.reach, Degree);
   std::array<double, kMostSums> x;

@@ -44,9 +44,10 @@ decltype(auto) visit_compact(Kernel kernel, const Visit& visit) {
   }
 }
 
-/// The Gaussian weight at `distance` over that at `reference`, which survives where both underflow.
-PLANISH_INLINE Lanes gaussian_ratio(Lanes distance, Lanes reference, Lanes inverse_h) {
-  return exp(((reference - distance) * inverse_h) * ((reference + distance) * (0.5 * inverse_h)));
+/// The Gaussian weight of `site` over that of `reference`, which survives where both underflow.
+PLANISH_INLINE Lanes gaussian_ratio(Lanes site, Lanes reference, Lanes query, Lanes inverse_h) {
+  const Lanes both_ways = (reference - query) + (site - query);
+  return exp(((reference - site) * inverse_h) * (both_ways * (0.5 * inverse_h)));
 }
 
 /// Terms of the Gaussian's Taylor series that reach rounding level on a narrow node of the tree.

@@ -28,8 +28,10 @@ class LocalSmoother : public RowSmoother {
             spec_.degree);
   }
 
-  /// One a row, in input order.
-  [[nodiscard]] virtual Eigen::VectorXd robustness_weights() const = 0;
+  /// One a row, in input order; none if no iteration has set them.
+  [[nodiscard]] virtual std::optional<Eigen::VectorXd> robustness_weights() const {
+    return std::nullopt;
+  }
 
  protected:
   [[nodiscard]] const LocalSpec& spec() const { return spec_; }
@@ -37,13 +39,6 @@ class LocalSmoother : public RowSmoother {
  private:
   LocalSpec spec_;
 };
-
-/// A row's part in the residual sum. Rows that robustness rejects are not noise, and are left out.
-inline ResidualSum local_residual(double residual, double sample_weight, double leverage,
-                                  double squared_row, bool rejected) {
-  if (rejected) return {};
-  return {sample_weight * residual * residual, 1 - 2 * leverage + squared_row};
-}
 
 /// Robustness weights that cost a window some of its degree are tried on windows this much wider.
 inline constexpr std::array<Index, 2> kWidenings{2, 4};

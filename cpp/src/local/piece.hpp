@@ -7,9 +7,9 @@
 
 namespace planish::detail {
 
-inline constexpr Index kMostBlockQueries = 512;
+inline constexpr Index kMostBlockQueries = Batch::kCapacity;
 /// How many sites an edge or the middle of the window may pass within a block.
-inline constexpr Index kMostBlockSteps = 640;
+inline constexpr Index kMostBlockSteps = 576;
 inline constexpr Index kMostGroups = kMostBlockQueries / kLanes;
 
 struct Block {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "neighbors/sorted_axis.hpp"
+#include "neighbors/sites.hpp"
 #include "support/lanes.hpp"
 
 namespace planish::detail {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planish/types.hpp"
+#include "neighbors/sites.hpp"
 
 namespace planish::detail {
 
@@ -37,5 +37,12 @@ struct Reach {
 /// With no row inside a window, the nearest rows get a width this many times their distance, at
 /// which every kernel weighs them equally.
 inline constexpr double kFlatWidth = 1e12;
+
+/// Gaussian weights underflow below exp(-kDeepest).
+inline constexpr double kDeepest = 700;
+
+/// How far the logarithm of a Gaussian weight must fall before its row cannot matter, however large
+/// that row's y or sample weight is among these.
+double gaussian_depth(const Sites& sites, int degree);
 
 }  // namespace planish::detail

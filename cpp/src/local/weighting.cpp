@@ -56,15 +56,10 @@ void Weighting::fit(const Request& request, Batch& batch) const {
 
 void Weighting::describe_rest(Batch& batch) const {
   for (Index j = 0; j < batch.size; ++j) {
-    double weight = 0;
-    double moment = 0;
-    data_.axis->for_rows(batch.mid[j], batch.mid[j] + 1, [&](Index /*site*/, Index row) {
-      if (row == batch.row[j]) return;
-      weight += row_weight(row);
-      moment += row_weight(row) * data_.y[row];
-    });
-    batch.rest_weight[j] = weight;
-    batch.rest_y[j] = weight > 0 ? moment / weight : 0;
+    const Pooled rest =
+        pool_without(*data_.axis, data_.y.data(), row_weights_, batch.mid[j], batch.row[j]);
+    batch.rest_weight[j] = rest.weight;
+    batch.rest_y[j] = rest.y;
   }
 }
 

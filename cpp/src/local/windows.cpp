@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "neighbors/ranks.hpp"
+#include "neighbors/ties.hpp"
 
 namespace planish::detail {
 namespace {
@@ -12,6 +13,16 @@ void inner_radii(const Batch& batch, double largest, double* radius) {
   for (Index j = 0; j < batch.size; ++j) {
     radius[j] = batch.h[j] - tie_tolerance(batch.x[j], batch.h[j], largest);
   }
+}
+
+/// For each query, the sites that are less than its `radius` away.
+void sites_within(const SortedAxis& axis, const double* x, const double* radius, Index count,
+                  Index* lo, Index* hi) {
+  Batch::Column<double> bound;
+  for (Index j = 0; j < count; ++j) bound[j] = x[j] - radius[j];
+  merge_ranks(axis.site_x(), axis.sites(), bound.data(), count, lo);
+  for (Index j = 0; j < count; ++j) bound[j] = x[j] + radius[j];
+  merge_ranks(axis.site_x(), axis.sites(), bound.data(), count, hi);
 }
 
 }  // namespace
@@ -47,7 +58,6 @@ void Windows::at_queries(Batch& batch, bool leave_out) const {
 }
 
 void Windows::set_edges(Batch& batch, bool leave_out) const {
-  Batch::Column<double> radius;
   if (reach_.neighbors > 0) {
     nearest_runs(axis_->row_x(), axis_->rows(), reach_.neighbors, batch.x.data(), batch.size,
                  batch.lo.data(), batch.h.data());
@@ -55,39 +65,60 @@ void Windows::set_edges(Batch& batch, bool leave_out) const {
   } else {
     std::fill_n(batch.h.begin(), batch.size, reach_.bandwidth);
   }
-  if (needed_sites_ > 0) {
-    const Index needed = std::min<Index>(needed_sites_ + (leave_out ? 1 : 0), axis_->sites());
-    nearest_runs(axis_->site_x(), axis_->sites(), needed, batch.x.data(), batch.size,
-                 batch.lo.data(), radius.data());
-    const double squared_depth = 2 * depth_ * square(reach_.bandwidth);
-    Eigen::Map<Eigen::ArrayXd> radii(radius.data(), batch.size);
-    const Eigen::Map<const Eigen::ArrayXd> x(batch.x.data(), batch.size);
-    // The margin keeps rounding from shutting out the very sites that the radius came from.
-    radii = (radii.square() + squared_depth).sqrt() * (1 + 1e-15) + 1e-15 * x.abs();
-    set_edges_at(radius.data(), batch);
-  } else if (reach_.neighbors > 0 && !axis_->has_ties()) {
+  if (needed_sites_ > 0) return set_gaussian_edges(batch, leave_out);
+  if (reach_.neighbors > 0 && !axis_->has_ties()) {
     trim_runs(batch);
   } else {
+    Batch::Column<double> radius;
     inner_radii(batch, axis_->largest(), radius.data());
-    set_edges_at(radius.data(), batch);
+    sites_within(*axis_, batch.x.data(), radius.data(), batch.size, batch.lo.data(),
+                 batch.hi.data());
   }
   for (Index j = 0; j < batch.size; ++j) {
     const Index size = batch.hi[j] - batch.lo[j];
     if (size > 1) continue;
     const Index site = batch.mid[j];
-    const bool loses_site = leave_out && axis_->first_row(site + 1) - axis_->first_row(site) == 1;
+    const bool loses_site = leave_out && axis_->rows_in(site, site + 1) == 1;
     if (size <= 0 || loses_site) use_nearest(batch, j, loses_site);
   }
 }
 
-/// The sites that are less than `radius` away.
-void Windows::set_edges_at(const double* radius, Batch& batch) const {
+void Windows::set_gaussian_edges(Batch& batch, bool leave_out) const {
+  const Index needed = std::min<Index>(needed_sites_ + (leave_out ? 1 : 0), axis_->sites());
+  if (batch.size <= 2 || batch.x[batch.size - 1] - batch.x[0] > reach_.bandwidth) {
+    return find_gaussian_edges(batch.x.data(), batch.size, needed, batch.lo.data(),
+                               batch.hi.data());
+  }
+  // Extra sites do no harm, so queries that lie close together share one window.
+  const std::array ends{batch.x[0], batch.x[batch.size - 1]};
+  std::array<Index, 2> lo;
+  std::array<Index, 2> hi;
+  find_gaussian_edges(ends.data(), 2, needed, lo.data(), hi.data());
+  std::fill_n(batch.lo.begin(), batch.size, std::min(lo[0], lo[1]));
+  std::fill_n(batch.hi.begin(), batch.size, std::max(hi[0], hi[1]));
+}
+
+void Windows::find_gaussian_edges(const double* queries, Index count, Index needed, Index* lo,
+                                  Index* hi) const {
   const double* x = axis_->site_x();
-  Batch::Column<double> bound;
-  for (Index j = 0; j < batch.size; ++j) bound[j] = batch.x[j] - radius[j];
-  merge_ranks(x, axis_->sites(), bound.data(), batch.size, batch.lo.data());
-  for (Index j = 0; j < batch.size; ++j) bound[j] = batch.x[j] + radius[j];
-  merge_ranks(x, axis_->sites(), bound.data(), batch.size, batch.hi.data());
+  const double h = reach_.bandwidth;
+  Batch::Column<double> radius;
+  nearest_runs(x, axis_->sites(), needed, queries, count, lo, radius.data());
+  for (Index j = 0; j < count; ++j) {
+    // The margin keeps rounding from shutting out the very sites that the radius came from.
+    radius[j] = std::sqrt(square(radius[j]) + 2 * depth_ * h * h) * (1 + 1e-15) +
+                1e-15 * std::abs(queries[j]);
+  }
+  sites_within(*axis_, queries, radius.data(), count, lo, hi);
+  // Against sites that span far less than h, even a row of tiny weight can decide the slope.
+  for (Index j = 0; needed_sites_ > 1 && j < count; ++j) {
+    const double extent = x[hi[j] - 1] - x[lo[j]];
+    if (extent > 0.1 * h || hi[j] - lo[j] == axis_->sites()) continue;
+    const double depth = std::min(kDeepest, 2 * (needed_sites_ - 1) * std::log(h / extent));
+    const double wider = std::sqrt(square(radius[j]) + 2 * depth * h * h);
+    lo[j] = std::lower_bound(x, x + lo[j], queries[j] - wider) - x;
+    hi[j] = first_not_below(x, hi[j], axis_->sites(), queries[j] + wider);
+  }
 }
 
 /// Without ties, a window is its run of neighbours less those on the edge.
@@ -126,7 +157,7 @@ void Windows::use_nearest(Batch& batch, Index j, bool without_own) const {
   constexpr double kAboveZero = std::numeric_limits<double>::denorm_min();
   batch.lo[j] = left - first_not_below(leftward, 0, left, kAboveZero);
   batch.hi[j] = first_not_below(rightward, right, axis_->sites(), kAboveZero);
-  if (needed_sites_ == 0) batch.h[j] = farthest > 0 ? kFlatWidth * farthest : 1;
+  batch.h[j] = farthest > 0 ? kFlatWidth * farthest : 1;
 }
 
 }  // namespace planish::detail

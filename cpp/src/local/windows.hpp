@@ -40,7 +40,9 @@ class Windows {
   };
 
   void set_edges(Batch& batch, bool leave_out) const;
-  void set_edges_at(const double* radius, Batch& batch) const;
+  void set_gaussian_edges(Batch& batch, bool leave_out) const;
+  void find_gaussian_edges(const double* queries, Index count, Index needed, Index* lo,
+                           Index* hi) const;
   void trim_runs(Batch& batch) const;
   void use_nearest(Batch& batch, Index j, bool without_own) const;
 

@@ -1,8 +1,7 @@
 #include "planish/loess.hpp"
 
-#include "local/axis_smoother.hpp"
+#include "local/family.hpp"
 #include "models/local_checks.hpp"
-#include "selection/site_ranges.hpp"
 
 namespace planish {
 
@@ -24,24 +23,24 @@ void check(const LoessOptions& options, const Rows& rows) {
 }
 
 /// Searches over the number of neighbours, which counts on past the rows as span times rows.
-Selection search_span(const SmootherFactory& make, const LoessOptions& options, const Rows& rows,
-                      bool can_subsample, double nanoseconds, Workers& workers) {
+Selection select_span(const LocalFamily& family, const LoessOptions& options, const Rows& rows,
+                      Workers& workers) {
   const Scoring scoring(options.criterion, rows);
-  const auto objective = [&](const SmootherFactory& factory) {
-    return objective_of(factory, scoring, nanoseconds, can_subsample, workers);
+  const auto objective = [&](double unit) {
+    return family.objective(
+        [&rows, unit](double value) { return Reach::of_span(value / unit, rows.size()); }, scoring,
+        workers);
   };
-  if (!options.span.is_automatic()) {
-    return choose(options.span.values(), objective(make), scoring, workers);
-  }
+  if (!options.span.is_automatic())
+    return choose(options.span.values(), objective(1), scoring, workers);
   const double n = scoring.rows();
   const SearchSpace space{.low = std::min(n, options.degree + 2.0),
                           .high = 2 * n,
                           .step = n < 2000 ? 1.1 : 1.5,
                           .most = 1e4 * n,
                           .whole_numbers = true,
-                          .jagged = true};
-  Selection selection =
-      search(space, objective([&](double count) { return make(count / n); }), scoring, workers);
+                          .jagged = family.has_few_sites()};
+  Selection selection = search(space, objective(n), scoring, workers);
   for (double& value : selection.values) value /= n;
   selection.best_value /= n;
   return selection;
@@ -54,33 +53,25 @@ Loess Loess::fit(const MatrixView& x, const VectorView& y, const LoessOptions& o
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
   const Rows rows = sample->rows();
   check(options, rows);
-  require(rows.predictors() == 1, "X", rows.predictors(), "one column");
   Workers workers(execution);
   const LocalSpec spec{options.kernel, options.degree, options.robust_iterations};
-  const auto design = std::make_shared<const AxisDesign>(spec, workers, rows);
-  const SmootherFactory make = [&](double span) {
-    const Windows windows(*design->data.axis, Reach::of_span(span, rows.size()));
-    return std::make_shared<const AxisSmoother>(design, windows, workers);
-  };
-
-  const auto n = static_cast<double>(rows.size());
+  const auto family = LocalFamily::of(rows, spec, options.scale, workers);
   std::optional<Selection> selection;
-  if (!options.span.is_fixed()) {
-    const bool can_subsample =
-        spec.robust_iterations == 0 && is_worth_subsampling(*design->data.axis);
-    selection = search_span(make, options, rows, can_subsample,
-                            AxisSmoother::kNanoseconds * n * (1 + spec.robust_iterations), workers);
-  }
-  double span = selection ? selection->best_value : options.span.values()[0];
-  if (options.neighbors) span = static_cast<double>(*options.neighbors) / n;
-  Loess model(std::move(sample), make(span), std::move(selection));
+  if (!options.span.is_fixed()) selection = select_span(family, options, rows, workers);
+  const double span =
+      options.neighbors ? static_cast<double>(*options.neighbors) / static_cast<double>(rows.size())
+                        : value_in_use(options.span, selection);
+  Loess model(std::move(sample), family.make(Reach::of_span(span, rows.size())),
+              std::move(selection));
   model.span_ = span;
   return model;
 }
 
 Eigen::VectorXd Loess::robustness_weights() const {
-  return sample().to_input_rows(dynamic_cast<const LocalSmoother&>(smoother()).robustness_weights(),
-                                std::numeric_limits<double>::quiet_NaN());
+  auto weights = dynamic_cast<const LocalSmoother&>(smoother()).robustness_weights();
+  return sample().to_input_rows(
+      std::move(weights).value_or(Eigen::VectorXd::Ones(sample().rows().size())),
+      std::numeric_limits<double>::quiet_NaN());
 }
 
 }  // namespace planish

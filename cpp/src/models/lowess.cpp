@@ -32,8 +32,9 @@ class SeriesSmoother {
 
   void smooth(const VectorView& y, double* out) const {
     if (windows_ && !check_values("y", y)) {
-      const auto design = std::make_shared<const AxisDesign>(spec_, workers_, axis_, y.data(),
-                                                             data_or_null(options_.weights));
+      const double* weights = data_or_null(options_.weights);
+      const Rows rows{{x_.data(), x_.size(), 1}, y.data(), weights, weights};
+      const auto design = std::make_shared<const AxisDesign>(spec_, workers_, axis_, rows);
       return evaluate({design, *windows_, workers_}, !options_.at, out);
     }
     const Sample sample(x_, y, {.sample = options_.weights}, kNames);

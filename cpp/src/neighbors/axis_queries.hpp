@@ -19,12 +19,7 @@ class AxisQueries {
   [[nodiscard]] Index size() const { return axis_->sites(); }
   [[nodiscard]] const double* x() const { return axis_->site_x(); }
 
-  /// Writes the results for the points from `begin` to `end` where the caller expects them.
-  void scatter(Index begin, Index end, const double* results, double* out) const {
-    axis_->for_rows(begin, end, [&](Index site, Index row) {
-      out[axis_->origin(row)] = results[site - begin];
-    });
-  }
+  [[nodiscard]] const RowOrder& order() const { return *axis_; }
 
  private:
   std::optional<SortedAxis> own_;

@@ -29,7 +29,7 @@ Trial Scoring::operator()(const ErrorSums& sums) const {
   }
   // At interpolation the score is rounding over rounding.
   const double spare_share = 1 - df / rows_;
-  return {spare_share > 1e-7 ? error / square(spare_share) : kUnusable, df};
+  return {spare_share > 1e-5 ? error / square(spare_share) : kUnusable, df};
 }
 
 double Scoring::level(double score) const {

@@ -26,19 +26,4 @@ Trial RowSmoother::score(const Scoring& scoring, bool subsample, Workers& worker
   return scoring(visit_rows({leave_out, subsample, take}, workers));
 }
 
-Objective objective_of(const SmootherFactory& make, const Scoring& scoring, double nanoseconds,
-                       bool can_subsample, Workers& workers) {
-  // Longer fits share their own work well, and one at a time keeps the memory down.
-  constexpr double kLongFit = 5e5;
-  const auto scorer = [&](bool subsample) {
-    return Objective::one_at_a_time([make, &scoring, subsample, &workers](double value) {
-      return make(value)->score(scoring, subsample, workers);
-    });
-  };
-  return {.exact = scorer(false),
-          .estimate = can_subsample ? scorer(true) : nullptr,
-          .nanoseconds = nanoseconds,
-          .concurrent = nanoseconds < kLongFit};
-}
-
 }  // namespace planish::detail

@@ -63,11 +63,10 @@ class RowSink {
 /// other rows. Below it the shortcut loses digits or the degree changes, and the row is refitted.
 inline constexpr double kLeastOthersShare = 1e-3;
 
-/// Makes the smoother for one value of the parameter.
-using SmootherFactory = std::function<std::shared_ptr<const RowSmoother>(double)>;
-
-/// Scores the factory's smoothers, each of which takes about `nanoseconds`.
-Objective objective_of(const SmootherFactory& make, const Scoring& scoring, double nanoseconds,
-                       bool can_subsample, Workers& workers);
+/// A row's part in the residual sum, given the sum of squares of its row of the smoother matrix.
+inline ResidualSum local_residual(double residual, double sample_weight, double leverage,
+                                  double squared_row) {
+  return {sample_weight * residual * residual, 1 - 2 * leverage + squared_row};
+}
 
 }  // namespace planish::detail

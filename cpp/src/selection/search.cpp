@@ -77,6 +77,24 @@ class Curve {
     return best;
   }
 
+  [[nodiscard]] bool is_moderate(Index i) const {
+    return points_[i].trial.df <= scoring_.rows() / 2;
+  }
+
+  /// The choice of an automatic search, among the exact scores or among the estimates.
+  [[nodiscard]] Index best(bool exact) const {
+    const auto of_kind = [&](Index i) { return points_[i].exact == exact; };
+    const Index overall = lowest(of_kind);
+    if (scoring_.criterion() != Criterion::gcv || is_moderate(overall)) return overall;
+    // GCV often has a false minimum near interpolation, so a moderate local minimum is preferred.
+    // It yields only where moderate fits already do twice as well: that is signal, not noise.
+    const auto moderate = [&](Index i) { return of_kind(i) && is_moderate(i); };
+    const Index local = lowest([&](Index i) { return moderate(i) && is_local_minimum(i); });
+    if (local < 0) return overall;
+    const bool outdone = points_[lowest(moderate)].level < points_[local].level - std::log(2.0);
+    return outdone ? overall : local;
+  }
+
   [[nodiscard]] Selection selection(Index best) const {
     Selection selection{.criterion = scoring_.criterion(),
                         .values = {},
@@ -111,8 +129,9 @@ class Search {
         objective_(objective),
         scoring_(scoring),
         curve_(objective, scoring, workers),
-        // One degree of freedom moves the level by about 1 / n, so smaller gains mean nothing.
-        tolerance_(std::min(1e-4, 0.5 / scoring.rows())) {}
+        // One degree of freedom moves the level by about 1 / n, so gains of that order mean
+        // nothing.
+        tolerance_(std::min(1e-4, 4 / scoring.rows())) {}
 
   Selection run() {
     double progress = 0.6;
@@ -127,7 +146,7 @@ class Search {
       progress += 0.3 * (1 - progress);
       curve_.score(std::move(values), true, progress);
     }
-    return curve_.selection(best(true));
+    return curve_.selection(curve_.best(true));
   }
 
  private:
@@ -151,7 +170,7 @@ class Search {
     constexpr double kBarrier = 0.005;
     constexpr double kMostBias = 0.05;
     curve_.score(grid(), false, 0.2);
-    const Index favourite = best(false);
+    const Index favourite = curve_.best(false);
     const double estimated = curve_[favourite].level;
     std::vector<double> basins{curve_[favourite].value};
     for (const Index direction : {-1, 1}) {
@@ -168,25 +187,6 @@ class Search {
     }
     curve_.score(basins, true, 0.4);
     return std::abs(curve_[favourite].level - estimated) < kMostBias;
-  }
-
-  [[nodiscard]] bool is_moderate(Index i) const {
-    return curve_[i].trial.df <= scoring_.rows() / 2;
-  }
-
-  [[nodiscard]] Index best(bool exact) const {
-    const auto of_kind = [&](Index i) { return curve_[i].exact == exact; };
-    const Index overall = curve_.lowest(of_kind);
-    if (scoring_.criterion() != Criterion::gcv || is_moderate(overall)) return overall;
-    // GCV often has a false minimum near interpolation, so a moderate local minimum is preferred.
-    // It yields only where moderate fits already do twice as well: that is signal, not noise.
-    const auto moderate = [&](Index i) { return of_kind(i) && is_moderate(i); };
-    const Index local =
-        curve_.lowest([&](Index i) { return moderate(i) && curve_.is_local_minimum(i); });
-    if (local < 0) return overall;
-    const bool outdone =
-        curve_[curve_.lowest(moderate)].level < curve_[local].level - std::log(2.0);
-    return outdone ? overall : local;
   }
 
   [[nodiscard]] bool is_smooth_stretch(Index i) const {
@@ -224,9 +224,9 @@ class Search {
 
   [[nodiscard]] std::vector<double> next_values(Index budget) const {
     constexpr double kNarrowest = 1e-3;
-    const Index chosen = best(true);
+    const Index chosen = curve_.best(true);
     const double target = curve_[chosen].level;
-    const bool moderate_only = scoring_.criterion() == Criterion::gcv && is_moderate(chosen);
+    const bool moderate_only = scoring_.criterion() == Criterion::gcv && curve_.is_moderate(chosen);
     std::vector<std::pair<double, double>> wanted;  // By promise
     for (Index i = 0; i + 1 < curve_.size(); ++i) {
       if (curve_[i].exact != curve_[i + 1].exact) {
@@ -236,7 +236,7 @@ class Search {
           wanted.emplace_back(-kInfinity, curve_[2 * i + 1 - known].value);
         }
       } else if (curve_[i].exact && width(i) > kNarrowest &&
-                 (!moderate_only || is_moderate(i + 1))) {
+                 (!moderate_only || curve_.is_moderate(i + 1))) {
         const double middle = snap(std::sqrt(curve_[i].value) * std::sqrt(curve_[i + 1].value));
         const double bound = lower_bound(i);
         if (bound < target - tolerance_ && middle > curve_[i].value &&
@@ -280,6 +280,17 @@ Selection choose(std::vector<double> candidates, const Objective& objective, con
   Curve curve(objective, scoring, workers);
   curve.score(std::move(candidates), true, 1);
   return curve.selection(curve.lowest([](Index /*i*/) { return true; }));
+}
+
+Selection best_of(const std::vector<double>& values, const std::vector<Trial>& trials,
+                  bool automatic, const Scoring& scoring, Workers& workers) {
+  const Objective known{
+      .exact = [&](std::span<const double> /*all*/, Trial* out) { std::ranges::copy(trials, out); },
+      .width = std::ssize(values)};
+  if (!automatic) return choose(values, known, scoring, workers);
+  Curve curve(known, scoring, workers);
+  curve.score(values, true, 1);
+  return curve.selection(curve.best(true));
 }
 
 Selection search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,

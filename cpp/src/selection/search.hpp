@@ -48,9 +48,25 @@ struct Objective {
 Selection choose(std::vector<double> candidates, const Objective& objective, const Scoring& scoring,
                  Workers& workers);
 
+/// Picks among distinct ascending values that were all scored in one pass.
+Selection best_of(const std::vector<double>& values, const std::vector<Trial>& trials,
+                  bool automatic, const Scoring& scoring, Workers& workers);
+
 /// Finds the global minimum of the score.
 Selection search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,
                  Workers& workers);
+
+/// A choice among the caller's candidates, or else a search.
+inline Selection select(const Smoothing& smoothing, const SearchSpace& space,
+                        const Objective& objective, const Scoring& scoring, Workers& workers) {
+  return smoothing.is_automatic() ? search(space, objective, scoring, workers)
+                                  : choose(smoothing.values(), objective, scoring, workers);
+}
+
+/// The value that a search chose, or else the fixed one.
+inline double value_in_use(const Smoothing& smoothing, const std::optional<Selection>& selection) {
+  return selection ? selection->best_value : smoothing.values()[0];
+}
 
 /// Refuses an empty or enormous list, and values that break the rule.
 template <class Valid>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "neighbors/sorted_axis.hpp"
+#include "neighbors/row_order.hpp"
 #include "selection/criteria.hpp"
 
 namespace planish::detail {
@@ -10,8 +10,8 @@ inline constexpr Index kSubsampleRuns = 512;
 inline constexpr Index kSubsampleRunLength = 64;
 
 /// Whether a subsample is so much smaller than the whole that estimates from it save time.
-inline bool is_worth_subsampling(const SortedAxis& axis) {
-  return axis.sites() >= 3 * kSubsampleRuns * kSubsampleRunLength;
+inline bool is_worth_subsampling(const RowOrder& order) {
+  return order.sites() >= 3 * kSubsampleRuns * kSubsampleRunLength;
 }
 
 /// Adds up task(begin, end) over ranges of at most `grain` sites: all, or those of the subsample.

@@ -76,4 +76,14 @@ double median(const double* values, Index size, Workers& workers) {
   return select(values, size, {(size - 1) / 2, size / 2}, workers);
 }
 
+std::optional<double> typical_step(const double* values, Index size) {
+  constexpr Index kSample = 1024;
+  std::vector<double> steps;
+  for (Index i = 1; i < size; i += ceil_div(size, kSample)) {
+    if (values[i] != values[i - 1]) steps.push_back(std::abs(values[i] - values[i - 1]));
+  }
+  const Index middle = std::ssize(steps) / 2;
+  return steps.empty() ? std::nullopt : std::optional(mean_of_ranks(steps, {middle, middle}));
+}
+
 }  // namespace planish::detail

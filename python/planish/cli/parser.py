@@ -35,7 +35,9 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "span": (_smoothing, "loess: share of the rows in each window (default 0.75)"),
     "neighbors": (int, "loess: number of rows in each window, in place of --span"),
     "robust_iterations": (int, "loess: refits that down-weight outliers (default 0)"),
-    "kernel": (str, "loess: tricube, epanechnikov, biweight, triangular or uniform"),
+    "kernel": (str, "loess, kernel: tricube, epanechnikov, biweight, triangular or uniform"),
+    "bandwidth": (_smoothing, "kernel: in the units of x, days for dates (default auto)"),
+    "k": (_smoothing, "knn: number of neighbours (default auto)"),
     "degree": (int, "degree of the polynomial"),
     "criterion": (str, "what a search minimises: loo, gcv or aicc"),
 }

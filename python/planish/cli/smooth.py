@@ -42,6 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     x, y = table.iloc[:, :-1], table.iloc[:, -1]
     fitted = model.fit(x, y).predict(x)
     note(f"{len(table):,} rows, {model.n_missing_:,} left out")
+    how = f", chosen by {model.selection_.criterion}" if model.selection_ else ""
+    note(model._title() + how)
     if arguments.plot:
         with output.drawing(arguments.plot) as ax:
             model.plot(ax=ax)

@@ -117,7 +117,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         for name in open_ones:
             if isinstance(given[name], str):
                 continue
-            listed = [self._candidate(name, value) for value in given[name]]
+            listed = [self._candidate(name, value, self._axes) for value in given[name]]
             chosen = getattr(self, f"{name}_")
             if min(listed) < max(listed) and not min(listed) < chosen < max(listed):
                 warnings.warn(
@@ -127,7 +127,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
                     stacklevel=3,
                 )
 
-    def _candidate(self, name: str, value: object) -> float:
+    def _candidate(self, name: str, value: object, axes: tuple[_input.Axis, ...]) -> float:
         return _options.number(name, value)
 
     @property

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "knn/neighborhoods.hpp"
+#include "planish/rank_weights.hpp"
+#include "selection/search.hpp"
+
+namespace planish::detail {
+
+/// The largest k that an automatic search tries.
+inline constexpr Index kLargestSearchedK = 65536;
+
+/// Chooses k. One neighbour search to the largest k scores all smaller ones.
+Selection select_k(const Smoothing& k, RankWeights weights, const Neighborhoods& neighborhoods,
+                   const Scoring& scoring, Workers& workers);
+
+}  // namespace planish::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "neighbors/sites.hpp"
+#include "support/smoother.hpp"
+
+namespace planish::detail {
+
+/// The rows at one distance from a query.
+struct Shell {
+  double rows;
+  double weight;
+  double moment;  ///< Of y less the neighbourhood's level
+  double squared_weight;
+
+  void operator+=(const Shell& other) {
+    rows += other.rows;
+    weight += other.weight;
+    moment += other.moment;
+    squared_weight += other.squared_weight;
+  }
+};
+
+/// A query's shells, nearest first.
+struct Neighborhood {
+  std::span<const Shell> shells;
+  double level;
+};
+
+struct Depth {
+  /// The shells hold at least this many rows, if there are that many.
+  Index rows;
+  /// The shells that end before this rank may come as one, since their ranks weigh the same.
+  Index flat_ranks = 0;
+};
+
+/// Finds nearest neighbours, with any number of predictors.
+class Neighborhoods {
+ public:
+  using SiteVisit = std::function<void(Index site, const Neighborhood&)>;
+  /// Gives the value and the variance.
+  using QueryVisit = std::function<std::array<double, 2>(const Neighborhood&)>;
+
+  Neighborhoods() = default;
+  Neighborhoods(const Neighborhoods&) = delete;
+  Neighborhoods& operator=(const Neighborhoods&) = delete;
+  virtual ~Neighborhoods() = default;
+
+  [[nodiscard]] virtual const RowOrder& order() const = 0;
+  [[nodiscard]] virtual const OrderedResponse& response() const = 0;
+  /// Rough cost of one query.
+  [[nodiscard]] virtual double nanoseconds(const Depth& depth) const = 0;
+
+  /// At most `grain(depth)` sites. A site's own rows are in its first shell.
+  virtual void at_sites(Index begin, Index end, const Depth& depth,
+                        const SiteVisit& visit) const = 0;
+  virtual void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
+                          const Answers& answers, Workers& workers) const = 0;
+
+  /// Queries per task, few enough that a task ends soon.
+  [[nodiscard]] Index grain(const Depth& depth) const {
+    return static_cast<Index>(std::clamp(2e5 / nanoseconds(depth), 1.0, 1024.0));
+  }
+};
+
+/// The shell of one site.
+class SiteShells {
+ public:
+  SiteShells(const RowOrder& order, const OrderedResponse& response)
+      : order_(order), sites_(response.sites) {
+    if (order.has_ties()) squared_weights_ = response.squared_site_weights(order);
+  }
+
+  [[nodiscard]] Shell operator()(Index site, double level) const {
+    const double weight = sites_.weight[site];
+    const double moment = weight * (sites_.y[site] - level);
+    if (!order_.has_ties()) return {1, weight, moment, weight * weight};
+    return {static_cast<double>(order_.rows_in(site, site + 1)), weight, moment,
+            squared_weights_[site]};
+  }
+
+ private:
+  const RowOrder& order_;
+  const Sites& sites_;
+  Buffer<double> squared_weights_;
+};
+
+inline void store_answer(const RowOrder& queries, Index site, const std::array<double, 2>& answer,
+                         const Answers& answers) {
+  queries.scatter(site, site + 1, answer.data(), answers.value);
+  if (answers.variance) queries.scatter(site, site + 1, &answer[1], answers.variance);
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "local/local_smoother.hpp"
+
+namespace planish::detail {
+
+/// The local smoothers of one data set at every reach, which share all work that no reach changes.
+struct LocalFamily {
+  std::function<std::shared_ptr<const LocalSmoother>(const Reach&)> make;
+  double nanoseconds;  ///< Rough cost of one fit at every row
+  bool can_subsample;
+  Index sites;
+  double extent;   ///< The size of the data
+  double spacing;  ///< A typical distance between neighbouring sites
+
+  /// `rows` and `workers` must outlive the result, but only `rows` the smoothers.
+  static LocalFamily of(const Rows& rows, const LocalSpec& spec, bool scale, Workers& workers);
+
+  /// Whether single sites that enter a compact window leave visible kinks in the score.
+  [[nodiscard]] bool has_few_sites() const { return sites < 20'000; }
+
+  /// Scores the smoothers whose reach is reach_of(value).
+  [[nodiscard]] Objective objective(std::function<Reach(double)> reach_of, const Scoring& scoring,
+                                    Workers& workers) const;
+};
+
+}  // namespace planish::detail

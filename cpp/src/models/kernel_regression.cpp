@@ -1,0 +1,61 @@
+#include "planish/kernel_regression.hpp"
+
+#include "local/family.hpp"
+#include "models/local_checks.hpp"
+
+namespace planish {
+
+using namespace detail;
+
+namespace {
+
+void check(const KernelOptions& options, const Rows& rows) {
+  check_degree(options.degree, rows.predictors());
+  check_positive("bandwidth", options.bandwidth);
+  require_general(options.criterion);
+  if (options.kernel != Kernel::spline) return;
+  require(options.degree == 0, "degree", options.degree, "0 with the spline kernel");
+  require(rows.predictors() == 1, "X", rows.predictors(), "one column with the spline kernel");
+}
+
+/// From a bandwidth that reaches no neighbour to one that spans all rows evenly.
+SearchSpace bandwidths(const LocalFamily& family, Kernel kernel, Index rows) {
+  const bool compact = is_compact(kernel);
+  const double low = (compact ? 0.9 : 0.25) * family.spacing;
+  const double high = 2 * std::max(family.extent, family.spacing);
+  const bool few = rows < 2000;
+  return {.low = low,
+          .high = high,
+          .step = compact ? (few ? 1.12 : 1.6) : (rows < 500 ? 1.4 : 2.0),
+          .least = 1e-3 * low,
+          .most = 1e4 * high,
+          .jagged = compact && family.has_few_sites()};
+}
+
+}  // namespace
+
+KernelRegression KernelRegression::fit(const MatrixView& x, const VectorView& y,
+                                       const KernelOptions& options, Weights weights,
+                                       const Execution& execution) {
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  const Rows rows = sample->rows();
+  check(options, rows);
+  Workers workers(execution);
+  const auto family =
+      LocalFamily::of(rows, {options.kernel, options.degree}, options.scale, workers);
+  const auto reach_of = [&](double bandwidth) {
+    return Reach::of_bandwidth(bandwidth, family.extent);
+  };
+  std::optional<Selection> selection;
+  if (!options.bandwidth.is_fixed()) {
+    const Scoring scoring(options.criterion, rows);
+    selection = select(options.bandwidth, bandwidths(family, options.kernel, rows.size()),
+                       family.objective(reach_of, scoring, workers), scoring, workers);
+  }
+  const double bandwidth = value_in_use(options.bandwidth, selection);
+  KernelRegression model(std::move(sample), family.make(reach_of(bandwidth)), std::move(selection));
+  model.bandwidth_ = bandwidth;
+  return model;
+}
+
+}  // namespace planish

@@ -1,0 +1,40 @@
+#include "planish/knn_regression.hpp"
+
+#include "knn/axis_neighborhoods.hpp"
+#include "knn/k_search.hpp"
+#include "knn/knn_smoother.hpp"
+
+namespace planish {
+
+using namespace detail;
+
+KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
+                                 const KNNOptions& options, Weights weights,
+                                 const Execution& execution) {
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  const Rows rows = sample->rows();
+  require_general(options.criterion);
+  const bool leaves_out = !options.k.is_fixed() && options.criterion == Criterion::loo;
+  const Index most = rows.size() - (leaves_out ? 1 : 0);
+  check_smoothing(
+      "k", options.k,
+      text("a whole number from 1 to the number of ", leaves_out ? "other " : "", "usable rows, ",
+           most),
+      [&](double k) { return k >= 1 && k <= static_cast<double>(most) && k == std::floor(k); });
+  Workers workers(execution);
+  require(rows.predictors() == 1, "X", rows.predictors(), "one column");
+  const auto neighborhoods = std::make_shared<const AxisNeighborhoods>(rows, workers);
+  std::optional<Selection> selection;
+  if (!options.k.is_fixed()) {
+    selection =
+        select_k(options.k, options.weights, *neighborhoods, {options.criterion, rows}, workers);
+  }
+  const auto k = static_cast<Index>(value_in_use(options.k, selection));
+  KNNRegression model(std::move(sample),
+                      std::make_shared<const KnnSmoother>(neighborhoods, k, options.weights),
+                      std::move(selection));
+  model.k_ = k;
+  return model;
+}
+
+}  // namespace planish

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+
+#include "neighbors/sorted_axis.hpp"
+#include "support/sample.hpp"
+
+namespace planish::detail {
+
+/// The rows at each distinct x as one: their total weight and their weighted mean of y.
+class Sites {
+ public:
+  /// `row_y` and the optional `row_weights` are in the given order and must outlive this.
+  Sites(const RowOrder& order, const double* row_y, const double* row_weights, Workers& workers);
+  Sites(const SortedAxis& axis, const double* row_y, const double* row_weights, Workers& workers)
+      : Sites(static_cast<const RowOrder&>(axis), row_y, row_weights, workers) {
+    x = axis.site_x();
+  }
+
+  Index size;
+  const double* x = nullptr;  ///< Set on an axis only
+  const double* weight;
+  const double* y;
+
+ private:
+  Buffer<double> own_weight_;
+  Buffer<double> own_y_;
+};
+
+/// A total weight and a weighted mean of y.
+struct Pooled {
+  double weight = 0;
+  double y = 0;
+};
+
+/// What remains of a site without one of its rows, summed afresh so that nothing cancels.
+Pooled pool_without(const RowOrder& order, const double* row_y, const double* row_weights,
+                    Index site, Index row);
+
+/// A response and its weights, in some order of the rows.
+struct OrderedResponse {
+  template <class Order>
+  OrderedResponse(const Order& order, const Rows& rows, Workers& workers)
+      : y(order.gather(rows.y, workers)),
+        weights(order.gather(rows.weights, workers)),
+        own_score_weights(order.gather(
+            rows.score_weights == rows.weights ? nullptr : rows.score_weights, workers)),
+        sites(order, y.data(), weights.data(), workers) {}
+
+  [[nodiscard]] double weight(Index row) const { return weight_at(weights.data(), row); }
+  [[nodiscard]] double score_weight(Index row) const {
+    return own_score_weights.empty() ? weight(row) : own_score_weights[row];
+  }
+
+  /// What remains of a site without one of its rows.
+  [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const;
+  /// Each site's sum of its rows' squared weights.
+  [[nodiscard]] Buffer<double> squared_site_weights(const RowOrder& order) const;
+
+  Buffer<double> y;
+  Buffer<double> weights;  ///< Empty if all are one
+  Buffer<double> own_score_weights;
+  Sites sites;
+};
+
+/// A series in the order of its one predictor.
+struct AxisData : OrderedResponse {
+  /// For one of several series on a shared axis.
+  AxisData(std::shared_ptr<const SortedAxis> shared_axis, const Rows& rows, Workers& workers)
+      : OrderedResponse(*shared_axis, rows, workers), axis(std::move(shared_axis)) {}
+  AxisData(const Rows& rows, Workers& workers)
+      : AxisData(std::make_shared<SortedAxis>(rows.x.data(), rows.size(), workers), rows, workers) {
+  }
+
+  std::shared_ptr<const SortedAxis> axis;
+};
+
+}  // namespace planish::detail

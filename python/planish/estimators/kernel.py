@@ -1,0 +1,93 @@
+"""Local regression with a fixed bandwidth."""
+
+import datetime
+from collections.abc import Sequence
+
+import numpy as np
+
+from planish import _input, _options
+from planish._core import core
+from planish._types import Smoothing
+from planish.estimators.base import KERNELS, Smoother
+
+_Duration = datetime.timedelta | np.timedelta64
+
+
+class KernelRegression(Smoother[core.KernelRegression]):
+    """Nadaraya-Watson and local polynomial regression with a fixed bandwidth.
+
+    Every value is exact. With one predictor the time is linear at any bandwidth.
+
+    Parameters
+    ----------
+    bandwidth : float, timedelta, sequence of those or "auto"
+        The Gaussian kernel's standard deviation, or the distance at which a compact kernel ends.
+        It is in the units of X: days for dates, and standard deviations for scaled predictors.
+    kernel : str
+        ``"gaussian"``, ``"epanechnikov"``, ``"tricube"``, ``"biweight"``, ``"triangular"``,
+        ``"uniform"``, or for one predictor and degree 0 Silverman's ``"spline"``.
+    degree : int
+        Of the local polynomial: 0 to 3, or 0 to 2 with several predictors.
+    scale : bool
+        Divide each of several predictors by its trimmed standard deviation.
+    criterion : {"loo", "gcv", "aicc"}
+        The score that a search minimises.
+    n_jobs : int, optional
+        Threads; all usable cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    bandwidth_ : float
+        The bandwidth in use.
+    selection_ : Selection or None
+        The search's scores.
+    n_missing_ : int
+        Rows left out for a missing value or a weight of zero.
+
+    Examples
+    --------
+    >>> import numpy as np, planish
+    >>> x = np.linspace(0, 10, 500)
+    >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 500)
+    >>> round(planish.KernelRegression(degree=1).fit(x, y).bandwidth_, 1)
+    0.3
+    """
+
+    _smoothing = ("bandwidth",)
+    bandwidth_: float
+
+    def __init__(
+        self,
+        bandwidth: Smoothing | _Duration | Sequence[_Duration] = "auto",
+        *,
+        kernel: str = "gaussian",
+        degree: int = 0,
+        scale: bool = True,
+        criterion: str = "loo",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.bandwidth = bandwidth
+        self.kernel = kernel
+        self.degree = degree
+        self.scale = scale
+        self.criterion = criterion
+        self.n_jobs = n_jobs
+
+    def _candidate(self, name: str, value: object, axes: tuple[_input.Axis, ...]) -> float:
+        if not isinstance(value, _Duration):
+            return _options.number(name, value)
+        if len(axes) > 1 or axes[0].kind == "numbers":
+            raise _options.refusal(name, "a number unless X is one column of dates", value)
+        return float(_input.predictors(name, [value])[0][0, 0])
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
+        return core.KernelRegression(
+            call,
+            _options.smoothing(
+                "bandwidth", self.bandwidth, lambda *given: self._candidate(*given, axes)
+            ),
+            _options.choice("kernel", self.kernel, KERNELS),
+            _options.whole("degree", self.degree),
+            _options.flag("scale", self.scale),
+            self._criterion,
+        )

@@ -1,0 +1,56 @@
+"""k-NN regression on one predictor."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.neighbors import KNeighborsRegressor
+
+from designs import DESIGNS, queries, sample
+from oracles.knn import POWERS, knn_matrix
+from planish import KNNRegression
+
+
+@pytest.mark.parametrize("weights", POWERS)
+@pytest.mark.parametrize("k", [1, 2, 9, 120, 200])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_against_the_definition(design, k, weights):
+    x, y = sample(design, 200)
+    w = np.where(np.arange(200) % 50 == 0, 1e12, np.random.default_rng(0).lognormal(size=200))
+    model, at = KNNRegression(k, weights=weights).fit(x, y, w), queries(x)
+    assert_allclose(model.predict(at), knn_matrix(x, at, k, weights, w) @ y, atol=1e-10)
+    assert_allclose(model.leverage_, np.diag(knn_matrix(x, x, k, weights, w)), atol=1e-10)
+    others = knn_matrix(x, x, k, weights, w, leave_out=True)
+    assert_allclose(model.loo_residuals_, y - others @ y, atol=1e-10)
+
+
+def test_scikit_learn():
+    x, y = sample("uniform", 3000)
+    at = queries(x)[:, None]
+    for k in (5, 700):
+        theirs = KNeighborsRegressor(k).fit(x[:, None], y).predict(at)
+        assert_allclose(KNNRegression(k).fit(x, y).predict(at), theirs, atol=1e-12)
+
+
+def test_tied_distances_in_any_row_order():
+    x, y = np.array([0, 1, 1, 3, 3, 6, 8]), np.array([0, 10, 20, 30, 60, 5, 5])
+    for seed in range(5):
+        order = np.random.default_rng(seed).permutation(7)
+        assert KNNRegression(2).fit(x[order], y[order]).predict([2]) == pytest.approx(30)
+
+
+@pytest.mark.parametrize("weights", POWERS)
+def test_ties_lost_to_rounding(weights):
+    i, y = np.arange(200.0), sample("even", 200)[1]
+    model = KNNRegression(4, weights=weights)
+    assert_allclose(model.fit(i / 24 - 3, y).fitted_, model.fit(i, y).fitted_, atol=1e-12)
+
+
+def test_distances_on_large_x():
+    x, y = 1.75e9 + np.arange(100), sample("even", 100)[1]
+    assert_array_equal(KNNRegression(1).fit(x, y).predict(x[::-1]), y[::-1])
+
+
+@pytest.mark.parametrize("k", [0, 2.5, 21, [3, 20]])
+def test_bad_k(k):
+    with pytest.raises(ValueError, match="k must be a whole number from 1 to the number of"):
+        KNNRegression(k).fit(*sample("uniform", 20))
