@@ -13,6 +13,8 @@ ONE_PREDICTOR = {
     "spline kernel": planish.KernelRegression(kernel="spline"),
     "knn": planish.KNNRegression(7),
     "weighted knn": planish.KNNRegression([2, 7, 12], weights="quadratic"),
+    "smoothing spline": planish.SmoothingSpline(),
+    "penalized spline": planish.PenalizedSpline(),
 }
 
 

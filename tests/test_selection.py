@@ -11,7 +11,14 @@ from sklearn.base import clone
 
 import planish
 from designs import sample
-from planish import KernelRegression, KNNRegression, Loess, _progress
+from planish import (
+    KernelRegression,
+    KNNRegression,
+    Loess,
+    PenalizedSpline,
+    SmoothingSpline,
+    _progress,
+)
 
 
 def bandwidths(x, count=400):
@@ -28,6 +35,16 @@ SEARCHES = {
     "local linear": (KernelRegression(degree=1), "bandwidth", bandwidths),
     "epanechnikov": (KernelRegression(kernel="epanechnikov", degree=1), "bandwidth", bandwidths),
     "spline kernel": (KernelRegression(kernel="spline"), "bandwidth", bandwidths),
+    "smoothing spline": (
+        SmoothingSpline(criterion="loo"),
+        "lam",
+        lambda x, *n: bandwidths(x, *n) ** 4 * len(x) / np.ptp(x),
+    ),
+    "penalized spline": (
+        PenalizedSpline(criterion="loo"),
+        "lam",
+        lambda x, count=400: np.geomspace(1e-4, 1e9, count),
+    ),
     "knn": (KNNRegression(), "k", counts),
     "weighted knn": (KNNRegression(weights="linear"), "k", counts),
 }

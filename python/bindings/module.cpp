@@ -6,4 +6,5 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_loess(module);
   bind_kernel_regression(module);
   bind_knn_regression(module);
+  bind_spline(module);
 }

@@ -20,6 +20,8 @@ _HOMES = {
     "Loess": "estimators.loess",
     "KernelRegression": "estimators.kernel",
     "KNNRegression": "estimators.knn",
+    "SmoothingSpline": "estimators.spline",
+    "PenalizedSpline": "estimators.spline",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from planish.estimators.loess import Loess as Loess
     from planish.estimators.selection import EdgeWarning as EdgeWarning
     from planish.estimators.selection import Selection as Selection
+    from planish.estimators.spline import PenalizedSpline as PenalizedSpline
+    from planish.estimators.spline import SmoothingSpline as SmoothingSpline
 else:
     __all__ = [*_HOMES]
 

@@ -103,6 +103,28 @@ class KNNRegression(Model):
     @property
     def k(self) -> int: ...
 
+class Spline(Model):
+    @property
+    def lam(self) -> float: ...
+    def pieces(self) -> tuple[Floats, Floats]: ...
+
+class SmoothingSpline(Spline):
+    def __init__(
+        self, call: FitCall, lam: _Smoothing, df: float | None, criterion: Criterion
+    ) -> None: ...
+
+class PenalizedSpline(Spline):
+    def __init__(
+        self,
+        call: FitCall,
+        lam: _Smoothing,
+        df: float | None,
+        n_basis: int,
+        degree: int,
+        penalty_order: int,
+        criterion: Criterion,
+    ) -> None: ...
+
 def lowess(
     x: Floats,
     y: Floats,

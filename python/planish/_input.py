@@ -24,6 +24,13 @@ class Axis(NamedTuple):
     kind: str = "numbers"
     origin: Any = 0
 
+    @property
+    def offset(self) -> float:
+        """The origin as a number: for dates, days since 1970."""
+        if self.kind == "dates":
+            return float(_days_since(np.array([self.origin]), np.datetime64(0, "D"))[0])
+        return float(self.origin)
+
 
 NUMBERS = Axis()
 

@@ -25,4 +25,6 @@ METHODS = {
     "knn-linear": Method("KNNRegression", {"weights": "linear"}),
     "knn-quadratic": Method("KNNRegression", {"weights": "quadratic"}),
     "spline-kernel": Method("KernelRegression", {"kernel": "spline"}, one_predictor=True),
+    "smoothing-spline": Method("SmoothingSpline", {}, one_predictor=True),
+    "penalized-spline": Method("PenalizedSpline", {}, one_predictor=True),
 }

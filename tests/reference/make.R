@@ -34,3 +34,17 @@ for (name in c("plain", "weighted")) {
     list(result$fit, result$se.fit, fit$s, fit$trace.hat)
 }
 store("loess.csv", one)
+
+splines <- line[c("x", "y", "w", "at")]
+splines$even <- seq(0, 10, length.out = n)
+for (df in c(5, 20)) {
+  fit <- smooth.spline(splines$even, line$y, line$w, df = df, all.knots = TRUE)
+  splines[paste0(c("smooth_", "df_"), df)] <- list(predict(fit, line$at)$y, fit$df)
+}
+knots <- min(line$x) + diff(range(line$x)) / 17 * (-3:20)
+fit <- mgcv::gam(y ~ s(x, bs = "ps", k = 20), data = line, weights = w, knots = list(x = knots),
+                 method = "REML", control = list(newton = list(conv.tol = 1e-11)))
+result <- predict(fit, at, se.fit = TRUE)
+splines[c("ps", "ps_se", "ps_sigma", "ps_df")] <-
+  list(result$fit, result$se.fit, sqrt(fit$sig2), sum(fit$edf))
+store("splines.csv", splines)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <memory>
 
 #include "support/lanes.hpp"
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 
@@ -35,13 +35,5 @@ struct Batch {
   Column<double> degree;    ///< The degree that the window supports; -1 if it has no weight
   Column<bool> unweighted;  ///< The fit did without the robustness weights.
 };
-
-/// This thread's reusable `T`. Its contents do not survive a `Workers::checkpoint`, where a signal
-/// handler may call back into the library. `Slot` tells apart several that are in use at once.
-template <class T, int Slot = 0>
-T& scratch() {
-  thread_local const std::unique_ptr<T> instance = std::make_unique<T>();
-  return *instance;
-}
 
 }  // namespace planish::detail

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "local/power_sums.hpp"
+#include "support/givens.hpp"
 
 // Weighted least-squares polynomials in a coordinate t, one fit a lane.
 
@@ -11,8 +12,6 @@ namespace planish::detail {
 /// A term is unsupported when less than this share of its sum of squares is left once the lower
 /// terms are taken out.
 inline constexpr double kLeastSupport = 1e-10;
-/// A pivot below this has lost digits to underflow.
-inline constexpr double kLeastPivot = 1e-280;
 
 template <int Degree>
 using Polynomial = std::array<Lanes, Degree + 1>;
@@ -92,23 +91,11 @@ struct Factor {
     return of(none);
   }
 
-  /// Adds a row by square-root-free Givens rotations (Gentleman 1973), which square nothing.
+  /// Adds a row by rotations, which square nothing.
   PLANISH_INLINE void rotate_in(Lanes weight, DesignRow<Degree> row) {
     PLANISH_UNROLL
     for (int r = 0; r <= Degree; ++r) {
-      const Lanes total = pivot[r] + weight * row[r] * row[r];
-      const Lanes filled = total > kLeastPivot;
-      const Lanes share = filled & (1.0 / total);
-      const Lanes keep = select(filled, pivot[r] * share, 1.0);
-      const Lanes take = weight * row[r] * share;
-      pivot[r] = filled & total;
-      weight *= keep;
-      PLANISH_UNROLL
-      for (int k = r + 1; k <= Degree + 1; ++k) {
-        const Lanes incoming = row[k];
-        row[k] = incoming - row[r] * rows[r][k];
-        rows[r][k] = keep * rows[r][k] + take * incoming;
-      }
+      rotate(pivot[r], &rows[r][r + 1], weight, row[r], &row[r + 1], Degree + 1 - r);
     }
   }
 

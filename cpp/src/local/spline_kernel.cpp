@@ -4,6 +4,7 @@
 
 #include "neighbors/axis_queries.hpp"
 #include "neighbors/ranks.hpp"
+#include "support/median.hpp"
 
 // With a = u / sqrt 2 and z = exp((i - 1) a), the kernel is Re z + Im z up to a constant factor.
 // The sums of a fit are those of w z, of w y z, and of w and w y under the envelope |z|. The sums
@@ -24,11 +25,8 @@ SplineKernelSmoother::SplineKernelSmoother(std::shared_ptr<const AxisData> data,
       data_(std::move(data)),
       sites_(data_->sites),
       rate_(1 / (std::numbers::sqrt2 * bandwidth)),
+      level_(typical_level(sites_.y, sites_.size)),
       steps_(sites_.size) {
-  // The median of three, since any one y may be wild.
-  std::array some{sites_.y[0], sites_.y[sites_.size / 2], sites_.y[sites_.size - 1]};
-  std::ranges::sort(some);
-  level_ = some[1];
   workers.for_ranges(sites_.size - 1, kGrain, 20, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) steps_[i] = decay(sites_.x[i + 1] - sites_.x[i], 0);
   });

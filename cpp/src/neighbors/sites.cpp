@@ -65,6 +65,14 @@ Pooled OrderedResponse::without(const RowOrder& order, Index site, Index row) co
   return {rest, sites.y[site] + weight(row) / rest * (sites.y[site] - y[row])};
 }
 
+double OrderedResponse::squares_within_sites(const RowOrder& order) const {
+  double squares = 0;
+  order.for_rows(0, order.sites(), [&](Index site, Index row) {
+    squares += weight(row) * (y[row] - sites.y[site]) * (y[row] - sites.y[site]);
+  });
+  return squares;
+}
+
 Buffer<double> OrderedResponse::squared_site_weights(const RowOrder& order) const {
   Buffer<double> sums(order.sites(), 0);
   order.for_rows(0, order.sites(),

@@ -54,6 +54,8 @@ struct OrderedResponse {
 
   /// What remains of a site without one of its rows.
   [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const;
+  /// The weighted squares of y about the means of its sites.
+  [[nodiscard]] double squares_within_sites(const RowOrder& order) const;
   /// Each site's sum of its rows' squared weights.
   [[nodiscard]] Buffer<double> squared_site_weights(const RowOrder& order) const;
 

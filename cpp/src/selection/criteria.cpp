@@ -32,6 +32,13 @@ Trial Scoring::operator()(const ErrorSums& sums) const {
   return {spare_share > 1e-5 ? error / square(spare_share) : kUnusable, df};
 }
 
+Trial Scoring::reml(double squares, double log_determinant, double unpenalized) const {
+  const double spare = rows_ - unpenalized;
+  if (spare <= 0) return {};
+  const double variance = std::max(squares / spare, least_mean_square_);
+  return {(spare * std::log(variance) + log_determinant) / rows_};
+}
+
 double Scoring::level(double score) const {
   return criterion_ == Criterion::loo || criterion_ == Criterion::gcv ? std::log(score) : score;
 }

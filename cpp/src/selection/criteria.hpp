@@ -43,8 +43,12 @@ class Scoring {
   /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
-  /// Not for `reml`, whose score only a spline can compute.
+  /// For all criteria but `reml`.
   [[nodiscard]] Trial operator()(const ErrorSums& sums) const;
+
+  /// Minus twice the restricted log-likelihood a row, up to a constant. `squares` is the minimised
+  /// objective under weights of at most one, and `unpenalized` terms are not random.
+  [[nodiscard]] Trial reml(double squares, double log_determinant, double unpenalized) const;
 
   /// The score on a logarithmic scale, where differences are relative.
   [[nodiscard]] double level(double score) const;

@@ -4,11 +4,7 @@ namespace planish::detail {
 
 void RowSmoother::diagnose(Diagnostics& rows, Workers& workers) const {
   const auto take = [&](std::span<const RowFit> fits) {
-    for (const RowFit& fit : fits) {
-      rows.fitted[fit.origin] = fit.fitted;
-      rows.leverage[fit.origin] = fit.leverage;
-      rows.loo_residuals[fit.origin] = fit.loo_residual;
-    }
+    for (const RowFit& fit : fits) fit.store_in(rows);
     return ErrorSums{};
   };
   visit_rows({.leave_out = true, .subsample = false, .take = take}, workers);
@@ -18,9 +14,7 @@ Trial RowSmoother::score(const Scoring& scoring, bool subsample, Workers& worker
   const bool leave_out = scoring.leaves_out();
   const auto take = [leave_out](std::span<const RowFit> fits) {
     ErrorSums sums;
-    for (const RowFit& fit : fits) {
-      sums.add(fit.score_weight, leave_out ? fit.loo_residual : fit.y - fit.fitted, fit.leverage);
-    }
+    for (const RowFit& fit : fits) fit.add_to(sums, leave_out);
     return sums;
   };
   return scoring(visit_rows({leave_out, subsample, take}, workers));

@@ -16,6 +16,15 @@ struct RowFit {
   double fitted;
   double leverage;
   double loo_residual;
+
+  void store_in(Diagnostics& rows) const {
+    rows.fitted[origin] = fitted;
+    rows.leverage[origin] = leverage;
+    rows.loo_residuals[origin] = loo_residual;
+  }
+  void add_to(ErrorSums& sums, bool leave_out) const {
+    sums.add(score_weight, leave_out ? loo_residual : y - fitted, leverage);
+  }
 };
 
 /// A smoother that fits each row by itself, so that scores and diagnostics are one pass over them.

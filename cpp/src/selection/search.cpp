@@ -8,6 +8,9 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+/// Levels closer than this differ by rounding.
+constexpr double kSameLevel = 1e-10;
+
 struct Point {
   double value;
   Trial trial;
@@ -72,7 +75,7 @@ class Curve {
   [[nodiscard]] Index lowest(const Test& test) const {
     Index best = -1;
     for (Index i = size() - 1; i >= 0; --i) {
-      if (test(i) && (best < 0 || points_[i].level < points_[best].level - 1e-10)) best = i;
+      if (test(i) && (best < 0 || points_[i].level < points_[best].level - kSameLevel)) best = i;
     }
     return best;
   }
@@ -146,10 +149,38 @@ class Search {
       progress += 0.3 * (1 - progress);
       curve_.score(std::move(values), true, progress);
     }
+    if (!space_.jagged && !space_.whole_numbers) polish(progress);
     return curve_.selection(curve_.best(true));
   }
 
  private:
+  /// Where scores are cheap, parabolic steps pin the minimum down to several digits.
+  void polish(double progress) {
+    const double steps = std::min(5.0, 2e6 / objective_.nanoseconds);
+    for (int step = 1; step <= steps; ++step) {
+      const Index best = curve_.best(true);
+      if (!is_smooth_stretch(best - 1) || !is_smooth_stretch(best)) return;
+      // The parabola through the three points that lie closest together.
+      Index i = best - 1;
+      for (const Index other : {best - 2, best}) {
+        if (is_smooth_stretch(other) && is_smooth_stretch(other + 1) &&
+            width(other) + width(other + 1) < width(i) + width(i + 1)) {
+          i = other;
+        }
+      }
+      const double curvature = 2 * (slope(i + 1) - slope(i)) / (width(i) + width(i + 1));
+      // Whole steps keep rounding, which changes with the unit, out of the choice.
+      constexpr double kStep = 1e-4;
+      const double shift = kStep * std::round((-width(i) / 2 - slope(i) / curvature) / kStep);
+      const double vertex = curve_[i + 1].value * std::exp(shift);
+      const double gain = 0.5 * curvature * std::pow(std::log(vertex / curve_[best].value), 2);
+      if (!(gain > kSameLevel && vertex > curve_[best - 1].value &&
+            vertex < curve_[best + 1].value))
+        return;
+      curve_.score({vertex}, true, progress);
+    }
+  }
+
   [[nodiscard]] double snap(double value) const {
     return space_.whole_numbers ? std::round(value) : value;
   }

@@ -93,6 +93,8 @@ PLANISH_INLINE Lanes operator!(Lanes mask) {
 PLANISH_INLINE Lanes select(Lanes mask, Lanes yes, Lanes no) {
   return Lanes::wrap(packet::pselect(mask.v, yes.v, no.v));
 }
+PLANISH_INLINE double select(bool holds, double yes, double no) { return holds ? yes : no; }
+PLANISH_INLINE Lanes log(Lanes a) { return Lanes::wrap(packet::plog(a.v)); }
 PLANISH_INLINE Lanes abs(Lanes a) { return Lanes::wrap(packet::pabs(a.v)); }
 PLANISH_INLINE Lanes min(Lanes a, Lanes b) { return Lanes::wrap(packet::pmin(a.v, b.v)); }
 PLANISH_INLINE Lanes max(Lanes a, Lanes b) { return Lanes::wrap(packet::pmax(a.v, b.v)); }

@@ -17,6 +17,10 @@ struct Rows {
 
   [[nodiscard]] Index size() const { return x.rows(); }
   [[nodiscard]] Index predictors() const { return x.cols(); }
+  [[nodiscard]] double total_weight() const {
+    return weights ? Eigen::Map<const Eigen::VectorXd>(weights, size()).sum()
+                   : static_cast<double>(size());
+  }
   [[nodiscard]] Eigen::Map<const Eigen::VectorXd> response() const { return {y, size()}; }
 };
 

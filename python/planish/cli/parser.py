@@ -38,8 +38,12 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "kernel": (str, "loess, kernel: tricube, epanechnikov, biweight, triangular or uniform"),
     "bandwidth": (_smoothing, "kernel: in the units of x, days for dates (default auto)"),
     "k": (_smoothing, "knn: number of neighbours (default auto)"),
+    "lam": (_smoothing, "splines: weight of the penalty (default auto)"),
+    "df": (float, "splines: degrees of freedom, in place of --lam"),
+    "n_basis": (int, "penalized-spline: number of B-splines (default 40)"),
+    "penalty_order": (int, "penalized-spline: order of the differences (default 2)"),
     "degree": (int, "degree of the polynomial"),
-    "criterion": (str, "what a search minimises: loo, gcv or aicc"),
+    "criterion": (str, "what a search minimises: loo, gcv, aicc, or for splines reml"),
 }
 
 

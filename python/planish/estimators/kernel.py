@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -83,9 +84,7 @@ class KernelRegression(Smoother[core.KernelRegression]):
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
         return core.KernelRegression(
             call,
-            _options.smoothing(
-                "bandwidth", self.bandwidth, lambda *given: self._candidate(*given, axes)
-            ),
+            _options.smoothing("bandwidth", self.bandwidth, partial(self._candidate, axes=axes)),
             _options.choice("kernel", self.kernel, KERNELS),
             _options.whole("degree", self.degree),
             _options.flag("scale", self.scale),

@@ -1,0 +1,81 @@
+#include "spline/lam_choice.hpp"
+
+#include <limits>
+
+namespace planish::detail {
+namespace {
+
+double lam_for_df(const SplineFamily& family, double df, Workers& workers) {
+  const auto [least, most] = family.df_limits(workers);
+  require(df >= least && df <= most, "df", df, "from ", least, " to ", most, " on these data");
+  if (df == least) return std::numeric_limits<double>::infinity();
+  if (df == most) return 0;
+  // On this scale df falls almost linearly in log(lam), so false position converges in a few steps.
+  const auto logit = [least = least, most = most](double value) {
+    return std::log(std::max(value - least, 1e-300) / std::max(most - value, 1e-300));
+  };
+  const auto excess = [&](double log_lam) {
+    return logit(family.df(std::exp(log_lam), workers)) - logit(df);
+  };
+  const SearchSpace space = family.search_space();
+  std::array ends{std::log(space.low), std::log(space.high)};
+  std::array excesses{excess(ends[0]), excess(ends[1])};
+  constexpr double kFarthest = 160;
+  while (excesses[0] < 0 && ends[0] > -kFarthest) excesses[0] = excess(ends[0] -= 10);
+  while (excesses[1] > 0 && ends[1] < kFarthest) excesses[1] = excess(ends[1] += 10);
+  double log_lam = ends[0];
+  for (int step = 0, last_moved = -1; step < 200 && ends[1] - ends[0] > 1e-12; ++step) {
+    log_lam = std::lerp(ends[0], ends[1], excesses[0] / (excesses[0] - excesses[1]));
+    const double found = excess(log_lam);
+    if (!(std::abs(found) > 1e-12)) break;
+    const int moved = found > 0 ? 0 : 1;
+    // The Illinois rule keeps one end from sticking.
+    if (moved == last_moved) excesses[1 - moved] /= 2;
+    ends[moved] = log_lam;
+    excesses[moved] = found;
+    last_moved = moved;
+  }
+  return std::exp(log_lam);
+}
+
+}  // namespace
+
+void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df) {
+  if (rows.predictors() != 1) {
+    fail("X must be one predictor for a spline; got ", rows.predictors(),
+         " columns. Loess and RBFNetwork take several");
+  }
+  check_smoothing("lam", lam, "zero or more", [](double value) { return value >= 0; });
+  require(!df || lam.is_automatic(), "lam", "both", "left at 'auto' when df is given");
+}
+
+ChosenSpline choose_spline(const SplineFamily& family, const Smoothing& lam,
+                           std::optional<double> df, Criterion criterion, const Rows& rows,
+                           Workers& workers) {
+  const double unit = family.lam_unit();
+  require(unit > 1e-250 && unit < 1e250, "the unit of lam", unit,
+          "from 1e-250 to 1e250: rescale X or the weights");
+  ChosenSpline chosen{};
+  if (df) {
+    chosen.lam = lam_for_df(family, *df, workers) * unit;
+  } else if (lam.is_fixed()) {
+    chosen.lam = lam.values()[0];
+  } else {
+    const Scoring scoring(criterion, rows);
+    const Objective scaled = family.objective(scoring, workers);
+    Objective objective = scaled;
+    objective.exact = [&](std::span<const double> lams, Trial* out) {
+      std::vector<double> in_unit(lams.begin(), lams.end());
+      for (double& value : in_unit) value /= unit;
+      scaled.exact(in_unit, out);
+    };
+    SearchSpace space = family.search_space();
+    for (double* bound : {&space.low, &space.high, &space.least, &space.most}) *bound *= unit;
+    chosen.selection = select(lam, space, objective, scoring, workers);
+    chosen.lam = chosen.selection->best_value;
+  }
+  chosen.smoother = family.fit(chosen.lam / unit, workers);
+  return chosen;
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "spline/spline_smoother.hpp"
+
+namespace planish::detail {
+
+/// A spline with its lam in the caller's units.
+struct ChosenSpline {
+  std::shared_ptr<const SplineSmoother> smoother;
+  double lam;
+  std::optional<Selection> selection;
+};
+
+void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df);
+
+/// Fits at a fixed lam, at the lam that gives `df`, or at the best one.
+ChosenSpline choose_spline(const SplineFamily& family, const Smoothing& lam,
+                           std::optional<double> df, Criterion criterion, const Rows& rows,
+                           Workers& workers);
+
+}  // namespace planish::detail

@@ -1,0 +1,154 @@
+#include "spline/natural_fit.hpp"
+
+#include <numeric>
+
+#include "neighbors/axis_queries.hpp"
+#include "neighbors/ranks.hpp"
+
+namespace planish::detail {
+
+NaturalFit::NaturalFit(std::shared_ptr<const SplineSeries> shared_series, double q,
+                       Workers& workers)
+    : series_(std::move(shared_series)), filters_(*series_, q, workers), cubics_(series_->size()) {
+  const SplineSeries& series = *series_;
+  workers.for_ranges(
+      series.size(), Filters::kBlock, Filters::kNanoseconds, [&](Index begin, Index end) {
+        const Filters::Block& block = filters_.block_of(begin);
+        for (Index site = begin; site < end; ++site) {
+          const Belief& right = block.right[site - begin];
+          const Meeting others(block.left[site - begin], right);
+          const Lanes residual = SiteFit(series, site, others).site_residual();
+          const Lanes slope = others.slope + others.covariance * series.weight(site) * residual;
+          // The higher derivatives balance the force of the data to the right. Differences of
+          // values would lose them across a tiny gap.
+          const Lanes force =
+              (series.y(site) - residual + right.lag * slope - right.mean) / right.variance;
+          const Lanes second = -q * (right.lag * force + right.firmness * slope + right.pull);
+          cubics_[site] = {series.data.sites.y[site] - residual[0], slope[0], second[0] / 2,
+                           q * force[0] / 6};
+        }
+      });
+  cubics_[0][2] = cubics_[series.size() - 1][2] = cubics_[series.size() - 1][3] = 0;
+}
+
+/// `next_site` is the first that is not left of x.
+double NaturalFit::value_at(double x, Index next_site, int derivative) const {
+  const Sites& sites = series_->data.sites;
+  // The third derivative jumps at the sites, and at the last one takes its value from the left.
+  const bool at_site =
+      next_site < sites.size - (derivative == 3 ? 1 : 0) && sites.x[next_site] == x;
+  const Index piece = at_site ? next_site : std::max<Index>(next_site - 1, 0);
+  const double t = (x - sites.x[piece]) * series_->inverse_range;
+  double value = polynomial_at(cubics_[piece].data(), t < 0 ? 2 : 4, t, derivative);
+  for (int order = 0; order < derivative; ++order) value *= series_->inverse_range;
+  return value;
+}
+
+// The process also wanders between the knots, which the spline does not. Its variance given the
+// values at the knots, which the second lane has by interpolating, is therefore taken off.
+const Filters& NaturalFit::variance_filters(Workers& workers) const {
+  static_assert(kLanes >= 2);
+  return variance_filters_.get([&] {
+    // Past this q the fit interpolates to eight digits, and the difference would only lose more.
+    const double gap = series_->data.axis->typical_gap() * series_->inverse_range;
+    const double weight =
+        Eigen::Map<const Eigen::VectorXd>(series_->data.sites.weight, series_->size()).mean();
+    const double q =
+        std::min(filters_.q()[0], 1e9 / (weight * series_->inverse_weight * gap * gap * gap));
+    return Filters(*series_,
+                   Lanes::generate([&](int lane) { return lane == 0 ? q : kInterpolatingQ; }),
+                   workers);
+  });
+}
+
+double NaturalFit::variance_at(double x, Index next_site, const Filters::Block& block,
+                               Lanes q) const {
+  const SplineSeries& series = *series_;
+  const double* site_x = series.data.sites.x;
+  const auto reaching = [&](Belief belief, Index site, bool has_own_data) {
+    if (!has_own_data) belief.observe(series.weight(site), series.y(site));
+    belief.advance(std::abs(x - site_x[site]) * series.inverse_range, q);
+    return belief;
+  };
+  Belief left = Belief::diffuse();
+  Belief right = Belief::diffuse();
+  if (next_site > block.begin) {
+    left = reaching(block.left[next_site - 1 - block.begin], next_site - 1, false);
+  } else if (next_site > 0) {
+    left = reaching(block.before, next_site - 1, true);
+  }
+  if (next_site < series.size())
+    right = reaching(block.right[next_site - block.begin], next_site, false);
+  const Lanes variance = Meeting(left, right).variance;
+  return (variance[0] - variance[1] * (q[0] / q[1])) * series.inverse_weight;
+}
+
+void NaturalFit::evaluate(const Queries& queries, const Answers& answers, Workers& workers) const {
+  const Sites& sites = series_->data.sites;
+  const AxisQueries points(queries, *series_->data.axis, workers);
+  const Filters* filters = answers.variance ? &variance_filters(workers) : nullptr;
+  workers.for_ranges(points.size(), Filters::kBlock, filters ? 40 : 6, [&](Index begin, Index end) {
+    const double* x = points.x() + begin;
+    std::array<Index, Filters::kBlock> next;
+    std::array<double, Filters::kBlock> results;
+    if (queries.are_rows) {
+      std::iota(next.begin(), next.begin() + (end - begin), begin);
+    } else {
+      merge_ranks(sites.x, sites.size, x, end - begin, next.data());
+    }
+    for (Index j = 0; j < end - begin; ++j)
+      results[j] = value_at(x[j], next[j], answers.derivative);
+    points.order().scatter(begin, end, results.data(), answers.value);
+    if (!filters) return;
+    const Filters::Block* block = nullptr;
+    for (Index j = 0; j < end - begin; ++j) {
+      const Index site = std::min(next[j], sites.size - 1);
+      if (!block || site >= block->end) block = &filters->block_of(site);
+      results[j] = variance_at(x[j], next[j], *block, filters->q());
+    }
+    points.order().scatter(begin, end, results.data(), answers.variance);
+  });
+}
+
+void NaturalFit::diagnose(Diagnostics& rows, Workers& workers) const {
+  const AxisData& data = series_->data;
+  workers.for_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds,
+                     [&](Index begin, Index) {
+                       for_row_fits(*series_, filters_, begin, [&](Index row, const SiteFit& fit) {
+                         const Index origin = data.axis->origin(row);
+                         rows.fitted[origin] = data.y[row] - fit.residual(row)[0];
+                         rows.leverage[origin] = fit.leverage(row)[0];
+                         rows.loo_residuals[origin] = fit.loo_residual(row)[0];
+                       });
+                     });
+}
+
+ResidualSum NaturalFit::residual_sum(Workers& workers) const {
+  const auto task = [&](Index begin, Index /*end*/) {
+    ResidualSum sum;
+    for_row_fits(*series_, filters_, begin, [&](Index row, const SiteFit& fit) {
+      sum += {series_->data.weight(row) * square(fit.residual(row)[0]), 1 - fit.leverage(row)[0]};
+    });
+    return sum;
+  };
+  return workers.sum_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds, ResidualSum{},
+                            task);
+}
+
+void NaturalFit::check_derivative(int order) const {
+  require(order <= 3, "order", order, "at most 3 for a cubic spline");
+}
+
+PiecewisePolynomial NaturalFit::pieces() const {
+  const Sites& sites = series_->data.sites;
+  PiecewisePolynomial pieces{Eigen::Map<const Eigen::VectorXd>(sites.x, sites.size),
+                             Eigen::MatrixXd(sites.size, 4)};
+  for (Index site = 0; site < sites.size; ++site) {
+    double scale = 1;
+    for (int k = 0; k < 4; ++k, scale *= series_->inverse_range)
+      pieces.coefficients(site, k) = cubics_[site][k] * scale;
+  }
+  return pieces;
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "spline/spline_smoother.hpp"
+#include "spline/state_space.hpp"
+#include "support/lazy.hpp"
+
+namespace planish::detail {
+
+/// One row's part in a smoothing spline, given what the other sites know at its x.
+class SiteFit {
+ public:
+  SiteFit(const SplineSeries& series, Index site, const Meeting& others)
+      : series_(series), site_(site), others_(others), kept_(others.kept(series.weight(site))) {}
+
+  /// The site's mean less the fit.
+  [[nodiscard]] Lanes site_residual() const { return (series_.y(site_) - others_.value) * kept_; }
+  [[nodiscard]] Lanes residual(Index row) const {
+    return (series_.data.y[row] - series_.data.sites.y[site_]) + site_residual();
+  }
+  [[nodiscard]] Lanes leverage(Index row) const {
+    return others_.variance * kept_ * (series_.data.weight(row) * series_.inverse_weight);
+  }
+  [[nodiscard]] Lanes loo_residual(Index row) const {
+    const Lanes plain = (series_.data.y[row] - series_.level) - others_.value;
+    if (!series_.data.axis->has_ties()) return plain;
+    const Pooled rest = series_.data.without(*series_.data.axis, site_, row);
+    if (rest.weight == 0) return plain;
+    return (series_.data.y[row] - rest.y) + ((rest.y - series_.level) - others_.value) *
+                                                others_.kept(rest.weight * series_.inverse_weight);
+  }
+
+ private:
+  const SplineSeries& series_;
+  Index site_;
+  Meeting others_;
+  Lanes kept_;
+};
+
+/// Calls visit(row, fit) for each row in the block of sites that starts at `begin`.
+template <class Visit>
+void for_row_fits(const SplineSeries& series, const Filters& filters, Index begin,
+                  const Visit& visit) {
+  const Filters::Block& block = filters.block_of(begin);
+  for (Index site = begin; site < block.end; ++site) {
+    const SiteFit fit(series, site, {block.left[site - begin], block.right[site - begin]});
+    series.data.axis->for_rows(site, site + 1, [&](Index /*site*/, Index row) { visit(row, fit); });
+  }
+}
+
+/// The smoothing spline at one lam.
+class NaturalFit final : public SplineSmoother {
+ public:
+  NaturalFit(std::shared_ptr<const SplineSeries> shared_series, double q, Workers& workers);
+
+  void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const override;
+  void diagnose(Diagnostics& rows, Workers& workers) const override;
+  [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
+  void check_derivative(int order) const override;
+  [[nodiscard]] PiecewisePolynomial pieces() const override;
+
+ private:
+  using Cubic = std::array<double, 4>;
+
+  [[nodiscard]] double value_at(double x, Index next_site, int derivative) const;
+  [[nodiscard]] const Filters& variance_filters(Workers& workers) const;
+  [[nodiscard]] double variance_at(double x, Index next_site, const Filters::Block& block,
+                                   Lanes q) const;
+
+  std::shared_ptr<const SplineSeries> series_;
+  Filters filters_;
+  Buffer<Cubic> cubics_;  ///< From each site on, in the filters' unit of x
+  Lazy<Filters> variance_filters_;
+};
+
+}  // namespace planish::detail

@@ -1,0 +1,115 @@
+#include "spline/natural_spline.hpp"
+
+#include "spline/natural_fit.hpp"
+
+namespace planish::detail {
+namespace {
+
+double q_of(double lam) { return std::min(1 / lam, kInterpolatingQ); }
+
+Lanes q_of(std::span<const double> lams) {
+  return Lanes::generate(
+      [&](int lane) { return q_of(lams[std::min<Index>(lane, std::ssize(lams) - 1)]); });
+}
+
+struct LaneSums {
+  Lanes squares = 0.0;
+  Lanes df = 0.0;
+  double weight = 0;
+
+  void operator+=(const LaneSums& other) {
+    squares += other.squares;
+    df += other.df;
+    weight += other.weight;
+  }
+};
+
+class NaturalSplines final : public SplineFamily {
+ public:
+  NaturalSplines(const Rows& rows, Workers& workers)
+      : series_(std::make_shared<const SplineSeries>(rows, workers)) {}
+
+  [[nodiscard]] double lam_unit() const override {
+    return std::pow(series_->inverse_range, -3) / series_->inverse_weight;
+  }
+
+  [[nodiscard]] std::pair<double, double> df_limits(Workers& /*workers*/) const override {
+    const auto sites = static_cast<double>(series_->size());
+    return {std::min(2.0, sites), sites};
+  }
+
+  [[nodiscard]] double df(double lam, Workers& workers) const override {
+    return sums(q_of(lam), false, workers).df[0];
+  }
+
+  /// The equivalent kernel's width is (lam / weight per unit of x)^(1/4).
+  [[nodiscard]] SearchSpace search_space() const override {
+    const Sites& sites = series_->data.sites;
+    const double total =
+        Eigen::Map<const Eigen::VectorXd>(sites.weight, sites.size).sum() * series_->inverse_weight;
+    const double gap = series_->data.axis->typical_gap() * series_->inverse_range;
+    const double low =
+        std::max(0.005 * total / static_cast<double>(sites.size) * gap * gap * gap, 1e-50);
+    return {.low = low,
+            .high = total,
+            .step = sites.size < 500 ? 4.0 : 16.0,
+            .least = 1e-8 * low,
+            .most = 1e6 * total};
+  }
+
+  [[nodiscard]] Objective objective(const Scoring& scoring, Workers& workers) const override {
+    const bool reml = scoring.criterion() == Criterion::reml;
+    const double within =
+        reml ? series_->data.squares_within_sites(*series_->data.axis) * series_->inverse_weight
+             : 0;
+    const auto score = [this, &scoring, &workers, reml, within](std::span<const double> lams,
+                                                                Trial* out) {
+      if (reml) {
+        const Likelihood parts = likelihood(*series_, q_of(lams), workers);
+        for (int lane = 0; lane < std::ssize(lams); ++lane) {
+          out[lane] = scoring.reml(within + parts.squares[lane], parts.log_determinant[lane],
+                                   df_limits(workers).first);
+        }
+        return;
+      }
+      const LaneSums found = sums(q_of(lams), scoring.leaves_out(), workers);
+      for (int lane = 0; lane < std::ssize(lams); ++lane) {
+        out[lane] = scoring({found.squares[lane], found.weight, found.df[lane], scoring.rows()});
+      }
+    };
+    return {.exact = score,
+            .width = kLanes,
+            .nanoseconds = 2 * Filters::kNanoseconds * static_cast<double>(series_->size())};
+  }
+
+  [[nodiscard]] std::shared_ptr<const SplineSmoother> fit(double lam,
+                                                          Workers& workers) const override {
+    return std::make_shared<const NaturalFit>(series_, q_of(lam), workers);
+  }
+
+ private:
+  [[nodiscard]] LaneSums sums(Lanes q, bool leave_out, Workers& workers) const {
+    const Filters filters(*series_, q, workers);
+    const auto task = [&](Index begin, Index /*end*/) {
+      LaneSums part;
+      for_row_fits(*series_, filters, begin, [&](Index row, const SiteFit& fit) {
+        const double weight = series_->data.score_weight(row);
+        part += {weight * square(leave_out ? fit.loo_residual(row) : fit.residual(row)),
+                 fit.leverage(row), weight};
+      });
+      return part;
+    };
+    return workers.sum_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds, LaneSums{},
+                              task);
+  }
+
+  std::shared_ptr<const SplineSeries> series_;
+};
+
+}  // namespace
+
+std::unique_ptr<SplineFamily> natural_splines(const Rows& rows, Workers& workers) {
+  return std::make_unique<NaturalSplines>(rows, workers);
+}
+
+}  // namespace planish::detail

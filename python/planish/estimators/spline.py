@@ -1,0 +1,168 @@
+"""Smoothing and penalised splines."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from planish import _input, _options
+from planish._core import core
+from planish._types import Smoothing
+from planish.estimators.base import Smoother
+
+if TYPE_CHECKING:
+    from scipy.interpolate import PPoly
+
+
+class _Spline(Smoother[core.Spline]):
+    _smoothing = ("lam",)
+    lam: Smoothing
+    df: float | None
+    lam_: float
+
+    def _penalty(self) -> tuple[float | list[float] | None, float | None]:
+        df = None if self.df is None else _options.number("df", self.df)
+        return _options.smoothing("lam", self.lam), df
+
+    def to_scipy(self) -> "PPoly":
+        """Give the curve as a `scipy.interpolate.PPoly`, with its straight ends as extra pieces.
+
+        For dates, its argument is days since 1970-01-01.
+
+        Examples
+        --------
+        >>> import planish
+        >>> curve = planish.SmoothingSpline(lam=1).fit([0, 1, 2, 3], [0, 1, 2, 3]).to_scipy()
+        >>> round(float(curve.integrate(0, 4)), 9)
+        8.0
+        """
+        from scipy.interpolate import PPoly
+
+        breaks, coefficients = self._model.pieces()
+        margin = max(breaks[-1] - breaks[0], 1e-9 * abs(breaks[0])) or 1.0
+        before = np.zeros(coefficients.shape[1])
+        before[:2] = coefficients[0, 0] - margin * coefficients[0, 1], coefficients[0, 1]
+        edges = np.r_[breaks[0] - margin, breaks, breaks[-1] + margin] + self._axes[0].offset
+        return PPoly(np.vstack([before, coefficients]).T[::-1], edges)
+
+
+class SmoothingSpline(_Spline):
+    """The natural cubic smoothing spline, with a knot at every distinct x.
+
+    It minimises ``sum(w * (y - f(x))**2) + lam * integral(f''**2)``, in linear time and accurately
+    at any size, with any ties. Outside the data it is a straight line.
+
+    Parameters
+    ----------
+    lam : float, sequence of float or "auto"
+        The penalty's weight, with x in the caller's units. 0 interpolates, and infinity gives the
+        least-squares line.
+    df : float, optional
+        Degrees of freedom in place of ``lam``: from 2 to the number of distinct x.
+    criterion : {"gcv", "loo", "aicc", "reml"}
+        The score that a search minimises.
+    n_jobs : int, optional
+        Threads; all usable cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    lam_ : float
+        The lam in use.
+    selection_ : Selection or None
+        The search's scores.
+    n_missing_ : int
+        Rows left out for a missing value or a weight of zero.
+
+    Examples
+    --------
+    >>> import numpy as np, planish
+    >>> x = np.linspace(0, 10, 500)
+    >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 500)
+    >>> round(planish.SmoothingSpline(df=10).fit(x, y).df_, 6)
+    10.0
+    """
+
+    def __init__(
+        self,
+        lam: Smoothing = "auto",
+        *,
+        df: float | None = None,
+        criterion: str = "gcv",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.lam = lam
+        self.df = df
+        self.criterion = criterion
+        self.n_jobs = n_jobs
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
+        return core.SmoothingSpline(call, *self._penalty(), self._criterion)
+
+
+class PenalizedSpline(_Spline):
+    """B-splines on evenly spaced knots with a difference penalty (Eilers and Marx 1996).
+
+    The penalty bridges stretches of x without data. Outside the data the curve is a straight line.
+
+    Parameters
+    ----------
+    lam : float, sequence of float or "auto"
+        The penalty's weight, from 0 to infinity.
+    df : float, optional
+        Degrees of freedom in place of ``lam``: from ``penalty_order`` to ``n_basis``.
+    n_basis : int
+        The number of B-splines, at most 10,000.
+    degree : int
+        Of the B-splines, 1 to 5.
+    penalty_order : int
+        Of the differences that are penalised, 1 to 4.
+    criterion : {"reml", "gcv", "loo", "aicc"}
+        The score that a search minimises.
+    n_jobs : int, optional
+        Threads; all usable cores by default. The result does not depend on it.
+
+    Attributes
+    ----------
+    lam_ : float
+        The lam in use.
+    selection_ : Selection or None
+        The search's scores.
+    n_missing_ : int
+        Rows left out for a missing value or a weight of zero.
+
+    Examples
+    --------
+    >>> import numpy as np, planish
+    >>> x = np.linspace(0, 10, 500)
+    >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 500)
+    >>> planish.PenalizedSpline().fit(x, y).predict([np.pi / 2]).round(1)
+    array([1.])
+    """
+
+    def __init__(
+        self,
+        lam: Smoothing = "auto",
+        *,
+        df: float | None = None,
+        n_basis: int = 40,
+        degree: int = 3,
+        penalty_order: int = 2,
+        criterion: str = "reml",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.lam = lam
+        self.df = df
+        self.n_basis = n_basis
+        self.degree = degree
+        self.penalty_order = penalty_order
+        self.criterion = criterion
+        self.n_jobs = n_jobs
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
+        return core.PenalizedSpline(
+            call,
+            *self._penalty(),
+            _options.whole("n_basis", self.n_basis),
+            _options.whole("degree", self.degree),
+            _options.whole("penalty_order", self.penalty_order),
+            self._criterion,
+        )
