@@ -49,3 +49,13 @@ def assert_exact(actual, expected, y, gain=1.0):
     """Within 1e-8 sd(y). Where a fit extrapolates, its size and its `gain` set the scale."""
     scale = np.std(y) * np.maximum(1, 1e-3 * gain) + 1e-2 * np.abs(expected - np.median(y))
     np.testing.assert_array_less(np.abs(actual - expected), 1e-8 * scale + 1e-300)
+
+
+def sample_several(design, n, predictors=2, seed=0):
+    rng = np.random.default_rng(seed)
+    if design == "grid":
+        x = rng.integers(0, 7, (n, predictors)) / 10
+    else:
+        x = np.column_stack([DESIGNS[design](rng, n) for _ in range(predictors)])
+    ranks = np.column_stack([np.searchsorted(np.sort(column), column) for column in x.T]) / n
+    return x, np.sin(5 * ranks).sum(axis=1) + 0.3 * rng.normal(size=n)

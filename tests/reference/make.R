@@ -48,3 +48,17 @@ result <- predict(fit, at, se.fit = TRUE)
 splines[c("ps", "ps_se", "ps_sigma", "ps_df")] <-
   list(result$fit, result$se.fit, sqrt(fit$sig2), sum(fit$edf))
 store("splines.csv", splines)
+
+space <- data.frame(a = round(runif(n, 0, 10), 3), b = round(rnorm(n, 0, 30), 2), c = round(rexp(n), 3))
+space$y <- round(sin(space$a) + space$b / 30 + space$c^2 + 0.3 * rnorm(n), 4)
+space$w <- line$w
+at <- 1.1 * space[c("a", "b", "c")]
+for (degree in 1:2) {
+  space[[paste0("two_", degree)]] <- predict(exact_loess(y ~ a + b, space, span = 0.4, degree = degree), at)
+}
+space$symmetric <- predict(exact_loess(y ~ a + b, space, span = 0.5, family = "symmetric"), at)
+space$unscaled <- predict(exact_loess(y ~ a + c, space, span = 0.5, normalize = FALSE), at)
+fit <- loess(y ~ a + b + c, space, weights = w, span = 0.6, surface = "direct", statistics = "exact")
+result <- predict(fit, at, se = TRUE)
+space[c("three", "three_se", "three_sigma")] <- list(result$fit, result$se.fit, fit$s)
+store("several.csv", space)

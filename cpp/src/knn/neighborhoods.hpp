@@ -60,7 +60,7 @@ class Neighborhoods {
                           const Answers& answers, Workers& workers) const = 0;
 
   /// Queries per task, few enough that a task ends soon.
-  [[nodiscard]] Index grain(const Depth& depth) const {
+  [[nodiscard]] virtual Index grain(const Depth& depth) const {
     return static_cast<Index>(std::clamp(2e5 / nanoseconds(depth), 1.0, 1024.0));
   }
 };
@@ -70,7 +70,7 @@ class SiteShells {
  public:
   SiteShells(const RowOrder& order, const OrderedResponse& response)
       : order_(order), sites_(response.sites) {
-    if (order.has_ties()) squared_weights_ = response.squared_site_weights(order);
+    if (order.has_ties()) squared_weights_ = squared_site_weights(order, response.weights.data());
   }
 
   [[nodiscard]] Shell operator()(Index site, double level) const {

@@ -189,11 +189,7 @@ ResidualSum AxisSmoother::residual_sum(Workers& workers) const {
 
 std::optional<Eigen::VectorXd> AxisSmoother::robustness_weights() const {
   if (!robust_) return std::nullopt;
-  Eigen::VectorXd weights(axis_.rows());
-  for (Index row = 0; row < axis_.rows(); ++row) {
-    weights[axis_.origin(row)] = robust_->row_weight(row) / data_.weight(row);
-  }
-  return weights;
+  return robustness_in_input_order(axis_, data_, robust_->row_weights());
 }
 
 }  // namespace planish::detail

@@ -1,6 +1,7 @@
 #include "local/family.hpp"
 
 #include "local/axis_smoother.hpp"
+#include "local/space/space_smoother.hpp"
 #include "local/spline_kernel.hpp"
 #include "selection/site_ranges.hpp"
 
@@ -14,10 +15,10 @@ LocalFamily spline_kernel_family(const Rows& rows, Workers& workers) {
                 return std::make_shared<const SplineKernelSmoother>(data, reach.bandwidth, workers);
               },
           .nanoseconds = SplineKernelSmoother::kNanoseconds * static_cast<double>(rows.size()),
-          .can_subsample = false,
+          .scored = Scored::all,
           .sites = data->axis->sites(),
           .extent = data->axis->range(),
-          .spacing = data->axis->typical_gap()};
+          .spacing = [data] { return data->axis->typical_gap(); }};
 }
 
 LocalFamily axis_family(const Rows& rows, const LocalSpec& spec, Workers& workers) {
@@ -33,34 +34,57 @@ LocalFamily axis_family(const Rows& rows, const LocalSpec& spec, Workers& worker
               },
           .nanoseconds = AxisSmoother::kNanoseconds * static_cast<double>(rows.size()) *
                          (1 + spec.robust_iterations),
-          .can_subsample = spec.robust_iterations == 0 && is_worth_subsampling(axis),
+          .scored = spec.robust_iterations == 0 && is_worth_subsampling(axis)
+                        ? Scored::subsample_first
+                        : Scored::all,
           .sites = axis.sites(),
           .extent = axis.range(),
-          .spacing = axis.typical_gap()};
+          .spacing = [design] { return design->data.axis->typical_gap(); }};
+}
+
+LocalFamily space_family(const Rows& rows, const LocalSpec& spec, bool scale, Workers& workers) {
+  const auto design = std::make_shared<const SpaceDesign>(rows, spec, scale, workers);
+  const SpaceData& data = design->data;
+  const auto sites = static_cast<double>(data.tree.sites());
+  return {
+      .make =
+          [design, &workers](const Reach& reach) {
+            return std::make_shared<const SpaceSmoother>(design, reach, workers);
+          },
+      .nanoseconds = design->nanoseconds(sites / 2) * sites *
+                     (1 / static_cast<double>(design->score_stride) + spec.robust_iterations),
+      .scored = design->score_stride > 1 || spec.interpolate ? Scored::subsample_only : Scored::all,
+      .sites = data.tree.sites(),
+      .extent = data.scaling.extent() * data.scaling.unit(),
+      .spacing =
+          [design] { return typical_spacing(design->data.tree) * design->data.scaling.unit(); }};
 }
 
 }  // namespace
 
-LocalFamily LocalFamily::of(const Rows& rows, const LocalSpec& spec, bool /*scale*/,
-                            Workers& workers) {
-  require(rows.predictors() == 1, "X", rows.predictors(), "one column");
+LocalFamily LocalFamily::of(const Rows& rows, const LocalSpec& spec, bool scale, Workers& workers) {
+  if (rows.predictors() > 1) return space_family(rows, spec, scale, workers);
   return spec.kernel == Kernel::spline ? spline_kernel_family(rows, workers)
                                        : axis_family(rows, spec, workers);
 }
 
-Objective LocalFamily::objective(std::function<Reach(double)> reach_of, const Scoring& scoring,
-                                 Workers& workers) const {
+Selection LocalFamily::select(const Smoothing& smoothing, const SearchSpace& space,
+                              const std::function<Reach(double)>& reach_of, const Scoring& scoring,
+                              Workers& workers) const {
   // Longer fits share their own work well, and one at a time keeps the memory down.
   constexpr double kLongFit = 5e5;
   const auto scorer = [&](bool subsample) {
-    return Objective::one_at_a_time([this, reach_of, &scoring, subsample, &workers](double value) {
+    return Objective::one_at_a_time([&, subsample](double value) {
       return make(reach_of(value))->score(scoring, subsample, workers);
     });
   };
-  return {.exact = scorer(false),
-          .estimate = can_subsample ? scorer(true) : nullptr,
-          .nanoseconds = nanoseconds,
-          .concurrent = nanoseconds < kLongFit};
+  const Objective objective{.exact = scorer(scored == Scored::subsample_only),
+                            .estimate = scored == Scored::subsample_first ? scorer(true) : nullptr,
+                            .nanoseconds = nanoseconds,
+                            .concurrent = nanoseconds < kLongFit};
+  Selection selection = detail::select(smoothing, space, objective, scoring, workers);
+  if (scored == Scored::subsample_only) selection.exact.assign(selection.exact.size(), false);
+  return selection;
 }
 
 }  // namespace planish::detail

@@ -6,10 +6,15 @@
 
 namespace planish::detail {
 
+/// A term is unsupported when less than this share of its sum of squares is left once the lower
+/// terms are taken out.
+inline constexpr double kLeastSupport = 1e-10;
+
 struct LocalSpec {
   Kernel kernel;
   int degree;
   int robust_iterations = 0;
+  bool interpolate = false;  ///< With several predictors, blend exact fits at vertices
 };
 
 /// What a squared row of the smoother matrix is summed with.

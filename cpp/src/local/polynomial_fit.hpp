@@ -2,16 +2,13 @@
 
 #include <array>
 
+#include "local/local_smoother.hpp"
 #include "local/power_sums.hpp"
 #include "support/givens.hpp"
 
 // Weighted least-squares polynomials in a coordinate t, one fit a lane.
 
 namespace planish::detail {
-
-/// A term is unsupported when less than this share of its sum of squares is left once the lower
-/// terms are taken out.
-inline constexpr double kLeastSupport = 1e-10;
 
 template <int Degree>
 using Polynomial = std::array<Lanes, Degree + 1>;

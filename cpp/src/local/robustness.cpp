@@ -46,4 +46,12 @@ bool Robustness::reweigh(double* residuals, Workers& workers) {
   return true;
 }
 
+Eigen::VectorXd robustness_in_input_order(const RowOrder& order, const OrderedResponse& response,
+                                          const double* row_weights) {
+  Eigen::VectorXd weights(order.rows());
+  for (Index row = 0; row < order.rows(); ++row)
+    weights[order.origin(row)] = row_weights[row] / response.weight(row);
+  return weights;
+}
+
 }  // namespace planish::detail

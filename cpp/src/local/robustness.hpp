@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "support/workers.hpp"
+#include "neighbors/sites.hpp"
 
 namespace planish::detail {
 
@@ -27,5 +27,9 @@ class Robustness {
   std::optional<double> spread_;
   std::optional<double> scale_;
 };
+
+/// Row weights that `Robustness` made, without the sample weights and in input order.
+Eigen::VectorXd robustness_in_input_order(const RowOrder& order, const OrderedResponse& response,
+                                          const double* row_weights);
 
 }  // namespace planish::detail

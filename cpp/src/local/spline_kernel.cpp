@@ -180,7 +180,7 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
 }
 
 ResidualSum SplineKernelSmoother::residual_sum(Workers& workers) const {
-  const Buffer<double> squared = data_->squared_site_weights(*data_->axis);
+  const Buffer<double> squared = squared_site_weights(*data_->axis, data_->weights.data());
   const Sweeps noise = noise_sweeps(squared.data(), workers);
   return workers.sum_ranges(
       sites_.size, kGrain, kNanoseconds, ResidualSum{}, [&](Index begin, Index end) {

@@ -24,6 +24,8 @@ class Weighting {
 
   [[nodiscard]] double row_weight(Index row) const { return weight_at(row_weights_, row); }
 
+  [[nodiscard]] const double* row_weights() const { return row_weights_; }
+
   /// Builds what the request needs. Call it before `fit`, outside any parallel loop.
   void prepare(const Request& request, Workers& workers) const;
 

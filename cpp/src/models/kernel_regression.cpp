@@ -21,8 +21,9 @@ void check(const KernelOptions& options, const Rows& rows) {
 /// From a bandwidth that reaches no neighbour to one that spans all rows evenly.
 SearchSpace bandwidths(const LocalFamily& family, Kernel kernel, Index rows) {
   const bool compact = is_compact(kernel);
-  const double low = (compact ? 0.9 : 0.25) * family.spacing;
-  const double high = 2 * std::max(family.extent, family.spacing);
+  const double spacing = family.spacing();
+  const double low = (compact ? 0.9 : 0.25) * spacing;
+  const double high = 2 * std::max(family.extent, spacing);
   const bool few = rows < 2000;
   return {.low = low,
           .high = high,
@@ -49,8 +50,8 @@ KernelRegression KernelRegression::fit(const MatrixView& x, const VectorView& y,
   std::optional<Selection> selection;
   if (!options.bandwidth.is_fixed()) {
     const Scoring scoring(options.criterion, rows);
-    selection = select(options.bandwidth, bandwidths(family, options.kernel, rows.size()),
-                       family.objective(reach_of, scoring, workers), scoring, workers);
+    selection = family.select(options.bandwidth, bandwidths(family, options.kernel, rows.size()),
+                              reach_of, scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
   KernelRegression model(std::move(sample), family.make(reach_of(bandwidth)), std::move(selection));

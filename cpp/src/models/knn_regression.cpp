@@ -3,6 +3,7 @@
 #include "knn/axis_neighborhoods.hpp"
 #include "knn/k_search.hpp"
 #include "knn/knn_smoother.hpp"
+#include "knn/space_neighborhoods.hpp"
 
 namespace planish {
 
@@ -22,8 +23,12 @@ KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
            most),
       [&](double k) { return k >= 1 && k <= static_cast<double>(most) && k == std::floor(k); });
   Workers workers(execution);
-  require(rows.predictors() == 1, "X", rows.predictors(), "one column");
-  const auto neighborhoods = std::make_shared<const AxisNeighborhoods>(rows, workers);
+  std::shared_ptr<const Neighborhoods> neighborhoods;
+  if (rows.predictors() == 1) {
+    neighborhoods = std::make_shared<const AxisNeighborhoods>(rows, workers);
+  } else {
+    neighborhoods = std::make_shared<const SpaceNeighborhoods>(rows, options.scale, workers);
+  }
   std::optional<Selection> selection;
   if (!options.k.is_fixed()) {
     selection =

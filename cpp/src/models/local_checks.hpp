@@ -1,5 +1,6 @@
 #pragma once
 
+#include "local/space/support.hpp"
 #include "support/check.hpp"
 
 namespace planish::detail {
@@ -7,6 +8,10 @@ namespace planish::detail {
 inline void check_degree(int degree, Index predictors) {
   if (predictors == 1) return require_between("degree", degree, 0, 3);
   require(0 <= degree && degree <= 2, "degree", degree, "from 0 to 2 with several predictors");
+  constexpr Index kMostTerms = 256;
+  require(term_count(predictors, degree) <= kMostTerms, "degree",
+          text(degree, ", which gives ", term_count(predictors, degree)),
+          "low enough to give at most ", kMostTerms, " terms with ", predictors, " predictors");
 }
 
 inline void check_robust_iterations(int iterations) {

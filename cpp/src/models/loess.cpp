@@ -1,6 +1,7 @@
 #include "planish/loess.hpp"
 
 #include "local/family.hpp"
+#include "local/space/mesh.hpp"
 #include "models/local_checks.hpp"
 
 namespace planish {
@@ -16,6 +17,9 @@ void check(const LoessOptions& options, const Rows& rows) {
   require_general(options.criterion);
   require(is_compact(options.kernel), "kernel", "one without an edge",
           "'tricube', 'epanechnikov', 'biweight', 'triangular' or 'uniform'");
+  require(options.surface == Surface::exact || rows.predictors() <= Mesh::kMostPredictors,
+          "surface", text("'interpolate' with ", rows.predictors()), "'exact' with more than ",
+          Mesh::kMostPredictors, " predictors");
   if (!options.neighbors) return;
   require(*options.neighbors >= 2 && *options.neighbors <= rows.size(), "neighbors",
           *options.neighbors, "from 2 to the number of usable rows, ", rows.size());
@@ -26,23 +30,19 @@ void check(const LoessOptions& options, const Rows& rows) {
 Selection select_span(const LocalFamily& family, const LoessOptions& options, const Rows& rows,
                       Workers& workers) {
   const Scoring scoring(options.criterion, rows);
-  const auto objective = [&](double unit) {
-    return family.objective(
-        [&rows, unit](double value) { return Reach::of_span(value / unit, rows.size()); }, scoring,
-        workers);
-  };
-  if (!options.span.is_automatic())
-    return choose(options.span.values(), objective(1), scoring, workers);
+  const double unit = options.span.is_automatic() ? scoring.rows() : 1;
+  const auto reach_of = [&](double value) { return Reach::of_span(value / unit, rows.size()); };
   const double n = scoring.rows();
-  const SearchSpace space{.low = std::min(n, options.degree + 2.0),
-                          .high = 2 * n,
-                          .step = n < 2000 ? 1.1 : 1.5,
-                          .most = 1e4 * n,
-                          .whole_numbers = true,
-                          .jagged = family.has_few_sites()};
-  Selection selection = search(space, objective(n), scoring, workers);
-  for (double& value : selection.values) value /= n;
-  selection.best_value /= n;
+  const SearchSpace space{
+      .low = std::min(n, static_cast<double>(term_count(rows.predictors(), options.degree) + 1)),
+      .high = 2 * n,
+      .step = n < 2000 ? 1.1 : 1.5,
+      .most = 1e4 * n,
+      .whole_numbers = true,
+      .jagged = family.has_few_sites()};
+  Selection selection = family.select(options.span, space, reach_of, scoring, workers);
+  for (double& value : selection.values) value /= unit;
+  selection.best_value /= unit;
   return selection;
 }
 
@@ -54,7 +54,8 @@ Loess Loess::fit(const MatrixView& x, const VectorView& y, const LoessOptions& o
   const Rows rows = sample->rows();
   check(options, rows);
   Workers workers(execution);
-  const LocalSpec spec{options.kernel, options.degree, options.robust_iterations};
+  const LocalSpec spec{options.kernel, options.degree, options.robust_iterations,
+                       options.surface == Surface::interpolate};
   const auto family = LocalFamily::of(rows, spec, options.scale, workers);
   std::optional<Selection> selection;
   if (!options.span.is_fixed()) selection = select_span(family, options, rows, workers);

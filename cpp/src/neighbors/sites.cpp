@@ -73,10 +73,13 @@ double OrderedResponse::squares_within_sites(const RowOrder& order) const {
   return squares;
 }
 
-Buffer<double> OrderedResponse::squared_site_weights(const RowOrder& order) const {
+Buffer<double> squared_site_weights(const RowOrder& order, const double* row_weights,
+                                    const double* divisors) {
   Buffer<double> sums(order.sites(), 0);
-  order.for_rows(0, order.sites(),
-                 [&](Index site, Index row) { sums[site] += weight(row) * weight(row); });
+  order.for_rows(0, order.sites(), [&](Index site, Index row) {
+    const double weight = weight_at(row_weights, row);
+    sums[site] += weight * weight / weight_at(divisors, row);
+  });
   return sums;
 }
 

@@ -37,6 +37,10 @@ struct Pooled {
 Pooled pool_without(const RowOrder& order, const double* row_y, const double* row_weights,
                     Index site, Index row);
 
+/// Each site's sum of its rows' squared weights, each over its optional divisor.
+Buffer<double> squared_site_weights(const RowOrder& order, const double* row_weights,
+                                    const double* divisors = nullptr);
+
 /// A response and its weights, in some order of the rows.
 struct OrderedResponse {
   template <class Order>
@@ -56,8 +60,6 @@ struct OrderedResponse {
   [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const;
   /// The weighted squares of y about the means of its sites.
   [[nodiscard]] double squares_within_sites(const RowOrder& order) const;
-  /// Each site's sum of its rows' squared weights.
-  [[nodiscard]] Buffer<double> squared_site_weights(const RowOrder& order) const;
 
   Buffer<double> y;
   Buffer<double> weights;  ///< Empty if all are one

@@ -169,10 +169,11 @@ class Search {
         }
       }
       const double curvature = 2 * (slope(i + 1) - slope(i)) / (width(i) + width(i + 1));
-      // Whole steps keep rounding, which changes with the unit, out of the choice.
-      constexpr double kStep = 1e-4;
-      const double shift = kStep * std::round((-width(i) / 2 - slope(i) / curvature) / kStep);
-      const double vertex = curve_[i + 1].value * std::exp(shift);
+      // A lattice keeps rounding, which changes with the unit, out of the choice.
+      constexpr double kStep = 2e-4;
+      const double position =
+          std::log(curve_[i + 1].value / space_.low) - width(i) / 2 - slope(i) / curvature;
+      const double vertex = space_.low * std::exp(kStep * std::round(position / kStep));
       const double gain = 0.5 * curvature * std::pow(std::log(vertex / curve_[best].value), 2);
       if (!(gain > kSameLevel && vertex > curve_[best - 1].value &&
             vertex < curve_[best + 1].value))

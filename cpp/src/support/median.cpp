@@ -46,23 +46,18 @@ std::pair<double, double> bracket(const double* values, Index size, Middle middl
 }
 
 /// One branch-free pass discards most values, where quickselect would mispredict on each.
-double select(const double* values, Index size, Middle middle, Workers& workers) {
+double select(const double* values, Index size, Middle middle, Workers* workers) {
   constexpr Index kSmall = 128;
   if (size <= kSmall) return mean_of_ranks({values, values + size}, middle);
   const auto bounds = bracket(values, size, middle);
-  Bracketed kept = workers.sum_ranges(size, kRowGrain, 1, Bracketed{}, [&](Index begin, Index end) {
-    const auto [low, high] = bounds;
+  const auto keep = [&](Index begin, Index end) {
     Buffer<double> inside(end - begin);
-    Index count = 0;
-    Index below = 0;
-    for (Index i = begin; i < end; ++i) {
-      const double value = values[i];
-      inside[count] = value;
-      below += static_cast<Index>(value < low);
-      count += static_cast<Index>(value <= high) - static_cast<Index>(value < low);
-    }
+    const auto [below, count] =
+        keep_between(values + begin, end - begin, bounds.first, bounds.second, inside.data());
     return Bracketed{below, {inside.data(), inside.data() + count}};
-  });
+  };
+  Bracketed kept =
+      workers ? workers->sum_ranges(size, kRowGrain, 1, Bracketed{}, keep) : keep(0, size);
   const Middle rest{middle.lower - kept.below, middle.upper - kept.below};
   const Index count = std::ssize(kept.inside);
   if (rest.lower < 0 || rest.upper >= count) return mean_of_ranks({values, values + size}, middle);
@@ -73,7 +68,11 @@ double select(const double* values, Index size, Middle middle, Workers& workers)
 }  // namespace
 
 double median(const double* values, Index size, Workers& workers) {
-  return select(values, size, {(size - 1) / 2, size / 2}, workers);
+  return select(values, size, {(size - 1) / 2, size / 2}, &workers);
+}
+
+double order_statistic(const double* values, Index size, Index rank) {
+  return select(values, size, {rank, rank}, nullptr);
 }
 
 std::optional<double> typical_step(const double* values, Index size) {

@@ -9,6 +9,24 @@ namespace planish::detail {
 /// The median of at least one value: the mean of the middle two if their number is even.
 double median(const double* values, Index size, Workers& workers);
 
+/// The value that has `rank` others below it.
+double order_statistic(const double* values, Index size, Index rank);
+
+/// Copies the values from `low` to `high` without a branch. Returns how many were below, and how
+/// many were copied. `out` needs room for all.
+inline std::pair<Index, Index> keep_between(const double* values, Index size, double low,
+                                            double high, double* out) {
+  Index below = 0;
+  Index kept = 0;
+  for (Index i = 0; i < size; ++i) {
+    const double value = values[i];
+    out[kept] = value;
+    below += static_cast<Index>(value < low);
+    kept += static_cast<Index>(value <= high) - static_cast<Index>(value < low);
+  }
+  return {below, kept};
+}
+
 /// A value near the bulk of the values even if one of them is wild. Taking it off before summing
 /// keeps a large level from costing digits.
 inline double typical_level(const double* values, Index size) {

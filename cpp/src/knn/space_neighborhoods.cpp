@@ -1,0 +1,59 @@
+#include "knn/space_neighborhoods.hpp"
+
+#include "neighbors/nearest_search.hpp"
+
+namespace planish::detail {
+
+double SpaceNeighborhoods::nanoseconds(const Depth& depth) const {
+  const auto dimension = static_cast<double>(data_.tree.dimension());
+  const auto rows = static_cast<double>(depth.rows);
+  const double scanned =
+      std::min(static_cast<double>(data_.tree.sites()), (rows + 16) * std::exp2(dimension));
+  return 0.1 * scanned * dimension + (rows > 50 ? 80 : 20) * rows;
+}
+
+/// Long tasks, because the first group of each has no radius to start from.
+Index SpaceNeighborhoods::grain(const Depth& depth) const {
+  return static_cast<Index>(std::clamp(1e7 / nanoseconds(depth), 1.0, 512.0));
+}
+
+void SpaceNeighborhoods::visit_points(const PointTree& points, Index begin, Index end,
+                                      const Depth& depth, const SiteVisit& visit) const {
+  NearestSearch search(data_.tree, data_.scaling, depth.rows);
+  std::vector<Shell> shells;
+  for (Index first = begin; first < end; first += NearestSearch::kGroup) {
+    const Index count = std::min(NearestSearch::kGroup, end - first);
+    search.search(points, first, count);
+    for (Index query = 0; query < count; ++query) {
+      const auto found = search.found(query);
+      const double level = data_.response.sites.y[found[0].site];
+      const double size = data_.scaling.size_of(search.point(query));
+      double shell_edge = -1;
+      shells.clear();
+      for (const auto& [squared_distance, site] : found) {
+        const double distance = std::sqrt(squared_distance);
+        if (distance <= shell_edge) {
+          shells.back() += shell_of_(site, level);
+        } else {
+          shells.push_back(shell_of_(site, level));
+          shell_edge = distance + data_.scaling.tolerance(size, distance);
+        }
+      }
+      visit(first + query, {shells, level});
+    }
+  }
+}
+
+void SpaceNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
+                                    const QueryVisit& visit, const Answers& answers,
+                                    Workers& workers) const {
+  const SpaceQueries sorted(queries, data_, workers);
+  const PointTree& points = sorted.points();
+  workers.for_ranges(points.sites(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
+    visit_points(points, begin, end, depth, [&](Index site, const Neighborhood& found) {
+      store_answer(points, site, visit(found), answers);
+    });
+  });
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,178 @@
+#include "local/space/mesh.hpp"
+
+#include <numeric>
+
+#include "support/median.hpp"
+
+namespace planish::detail {
+namespace {
+
+constexpr Index kNodes = 4;  // Along each axis
+constexpr Index kChecks = 4;
+/// A cell must match its exact fits within this share of the surface's spread.
+constexpr double kTolerance = 0.01;
+
+Index digit(Index vertex, Index axis) { return (vertex >> (2 * axis)) & 3; }
+
+/// The weights of the cubic through 0, 1, 2 and 3.
+std::array<double, kNodes> lagrange(double t) {
+  return {-(t - 1) * (t - 2) * (t - 3) / 6, t * (t - 2) * (t - 3) / 2, -t * (t - 1) * (t - 3) / 2,
+          t * (t - 1) * (t - 2) / 6};
+}
+
+/// Some evenly spread sites of a list, one a column.
+Eigen::MatrixXd some_points(const PointTree& tree, const std::vector<Index>& sites, Index count) {
+  Eigen::MatrixXd points(tree.dimension(), count);
+  for (Index k = 0; k < count; ++k)
+    tree.copy_site(sites[(std::ssize(sites) - 1) * k / (count - 1)], &points(0, k));
+  return points;
+}
+
+/// A robust standard deviation.
+double spread_of(Eigen::VectorXd values) {
+  const Index size = values.size();
+  values = (values.array() - order_statistic(values.data(), size, size / 2)).abs();
+  return 1.5 * order_statistic(values.data(), size, size / 2);
+}
+
+}  // namespace
+
+struct Mesh::Pending {
+  Index cell;
+  std::vector<Index> sites;
+};
+
+Mesh::Mesh(const PointTree& tree, const Fit& fit)
+    : dimension_(tree.dimension()), per_cell_(Index{1} << (2 * dimension_)), cells_(1) {
+  std::copy_n(tree.low(0), dimension_, cells_[0].low.begin());
+  std::copy_n(tree.high(0), dimension_, cells_[0].high.begin());
+  std::vector<Pending> pending{{0, std::vector<Index>(tree.sites())}};
+  std::iota(pending[0].sites.begin(), pending[0].sites.end(), 0);
+  const Eigen::VectorXd sample = fit(some_points(tree, pending[0].sites, 32)).row(0);
+  const double tolerance = kTolerance * spread_of(sample) + 1e-12 * sample.cwiseAbs().maxCoeff();
+  std::map<Corner, Index> known;
+  vertices_.resize(dimension_, 0);
+  while (true) {
+    std::erase_if(pending, [&](const Pending& p) { return std::ssize(p.sites) < 2 * per_cell_; });
+    if (pending.empty()) return;
+    Eigen::MatrixXd checks(dimension_, kChecks * std::ssize(pending));
+    for (Index k = 0; k < std::ssize(pending); ++k)
+      checks.middleCols(kChecks * k, kChecks) = some_points(tree, pending[k].sites, kChecks);
+    const Eigen::Matrix2Xd exact = fit(checks);
+
+    std::vector<Corner> added;
+    for (Index k = 0; k < std::ssize(pending); ++k) {
+      Cell& cell = cells_[pending[k].cell];
+      const Eigen::Vector4d sides =
+          Eigen::Vector4d(cell.high.data()) - Eigen::Vector4d(cell.low.data());
+      if (sides.maxCoeff(&cell.axis) <= exact.row(1).segment(kChecks * k, kChecks).minCoeff())
+        place_vertices(cell, known, added);
+    }
+    const Index count = std::ssize(added);
+    vertices_.conservativeResize(dimension_, vertices_.cols() + count);
+    for (Index k = 0; k < count; ++k)
+      std::copy_n(added[k].begin(), dimension_, &vertices_(0, vertices_.cols() - count + k));
+    values_.conservativeResize(1, vertices_.cols());
+    values_.rightCols(count) = fit(vertices_.rightCols(count)).row(0);
+
+    std::vector<Pending> next;
+    for (Index k = 0; k < std::ssize(pending); ++k) {
+      Cell& cell = cells_[pending[k].cell];
+      if (!cell.vertices.empty()) {
+        bool matches = true;
+        for (Index c = kChecks * k; c < kChecks * (k + 1); ++c) {
+          double value = 0;
+          blend_in(cell, &checks(0, c), values_, &value);
+          matches = matches && std::abs(value - exact(0, c)) <= tolerance;
+        }
+        if (matches) continue;
+        cell.axis = roughest_axis(cell);
+        cell.vertices = {};
+      }
+      const Index axis = cell.axis;
+      const double middle = std::midpoint(cell.low[axis], cell.high[axis]);
+      if (middle == cell.low[axis] || middle == cell.high[axis]) continue;
+      std::array<Cell, 2> halves{cell, cell};
+      halves[0].high[axis] = halves[1].low[axis] = middle;
+      const Index left = cell.left = std::ssize(cells_);
+      cells_.insert(cells_.end(), halves.begin(), halves.end());
+      next.insert(next.end(), {{left, {}}, {left + 1, {}}});
+      for (const Index site : pending[k].sites)
+        next[next.size() - (tree.column(axis)[site] < middle ? 2 : 1)].sites.push_back(site);
+    }
+    pending = std::move(next);
+  }
+}
+
+/// Neighbouring cells, and a cell and its halves, share vertices.
+void Mesh::place_vertices(Cell& cell, std::map<Corner, Index>& known,
+                          std::vector<Corner>& points) const {
+  for (Index vertex = 0; vertex < per_cell_; ++vertex) {
+    Corner point{};
+    Corner key{};
+    for (Index j = 0; j < dimension_; ++j) {
+      point[j] = std::lerp(cell.low[j], cell.high[j],
+                           static_cast<double>(digit(vertex, j)) / (kNodes - 1));
+      // Rounded, so that thirds that were reached by different routes agree.
+      int exponent = 0;
+      const double mantissa = std::frexp(point[j], &exponent);
+      key[j] = std::ldexp(std::round(std::ldexp(mantissa, 42)), exponent);
+    }
+    const auto [place, is_new] = known.try_emplace(key, std::ssize(known));
+    if (is_new) points.push_back(point);
+    cell.vertices.push_back(place->second);
+  }
+}
+
+/// By third differences, among the axes along which the cell is not yet thin.
+Index Mesh::roughest_axis(const Cell& cell) const {
+  constexpr std::array<double, kNodes> kThirdDifference{-1, 3, -3, 1};
+  const double longest = cell.high[cell.axis] - cell.low[cell.axis];
+  std::pair<double, Index> roughest{0, cell.axis};
+  for (Index j = 0; j < dimension_; ++j) {
+    if (cell.high[j] - cell.low[j] < 0.2 * longest) continue;
+    double roughness = 0;
+    for (Index vertex = 0; vertex < per_cell_; ++vertex) {
+      if (digit(vertex, j) != 0) continue;
+      double difference = 0;
+      for (Index k = 0; k < kNodes; ++k)
+        difference += kThirdDifference[k] * values_(0, cell.vertices[vertex + (k << (2 * j))]);
+      roughness += std::abs(difference);
+    }
+    if (roughness > roughest.first) roughest = {roughness, j};
+  }
+  return roughest.second;
+}
+
+void Mesh::blend_in(const Cell& cell, const double* point, const MatrixView& at_vertices,
+                    double* out) const {
+  std::array<double, 256> weights;
+  weights[0] = 1;
+  for (Index j = 0, size = 1; j < dimension_; ++j, size *= kNodes) {
+    const double side = cell.high[j] - cell.low[j];
+    const auto along = lagrange(side > 0 ? (kNodes - 1) * (point[j] - cell.low[j]) / side : 0);
+    for (Index k = kNodes - 1; k >= 0; --k) {
+      for (Index i = 0; i < size; ++i) weights[k * size + i] = along[k] * weights[i];
+    }
+  }
+  for (Index row = 0; row < at_vertices.rows(); ++row) {
+    double total = 0;
+    for (Index vertex = 0; vertex < per_cell_; ++vertex)
+      total += weights[vertex] * at_vertices(row, cell.vertices[vertex]);
+    out[row] = total;
+  }
+}
+
+bool Mesh::blend(const double* point, const MatrixView& at_vertices, double* out) const {
+  const Cell* cell = cells_.data();
+  for (Index j = 0; j < dimension_; ++j) {
+    if (point[j] < cell->low[j] || point[j] > cell->high[j]) return false;
+  }
+  while (cell->left != 0)
+    cell = &cells_[cell->left + (point[cell->axis] < cells_[cell->left].high[cell->axis] ? 0 : 1)];
+  if (cell->vertices.empty()) return false;
+  blend_in(*cell, point, at_vertices, out);
+  return true;
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,112 @@
+#include "neighbors/ball_search.hpp"
+
+#include "support/median.hpp"
+
+namespace planish::detail {
+
+/// The far corner of a small node near the point that holds k rows.
+double BallSearch::squared_bound(const double* point, Index k) const {
+  Index node = 0;
+  while (tree_.node(node).left != 0) {
+    const Index nearer = tree_.nearer_child(node, point);
+    if (tree_.rows_in(tree_.node(nearer).begin, tree_.node(nearer).end) < k) break;
+    node = nearer;
+  }
+  return tree_.squared_range(node, point).second;
+}
+
+/// Counts the rows nearer than `inner` and lists those from there to `outer`, both squared.
+void BallSearch::collect_ring(Index node, const double* point, double inner, double outer) {
+  const auto [begin, end, left] = tree_.node(node);
+  const auto [nearest, farthest] = tree_.squared_range(node, point);
+  if (nearest > outer) return;
+  if (farthest < inner) {
+    rows_inside_ += tree_.rows_in(begin, end);
+    return;
+  }
+  if (left != 0 && end - begin > PointTree::kLargestLeaf) {
+    collect_ring(left, point, inner, outer);
+    return collect_ring(left + 1, point, inner, outer);
+  }
+  std::array<double, PointTree::kLargestLeaf + PointTree::kPadding> distances;
+  tree_.squared_distances(begin, end, point, distances.data());
+  if (tree_.has_ties()) {
+    for (Index site = begin; site < end; ++site) {
+      const double distance = distances[site - begin];
+      if (distance < inner) {
+        rows_inside_ += tree_.rows_in(site, site + 1);
+      } else if (distance <= outer) {
+        tied_ring_.emplace_back(distance, tree_.rows_in(site, site + 1));
+      }
+    }
+    return;
+  }
+  if (std::ssize(ring_) < ring_size_ + end - begin) ring_.resize(2 * (ring_size_ + end - begin));
+  const auto [below, kept] =
+      keep_between(distances.data(), end - begin, inner, outer, &ring_[ring_size_]);
+  rows_inside_ += below;
+  ring_size_ += kept;
+}
+
+double BallSearch::radius(const double* point, Index k) {
+  const Index dimension = tree_.dimension();
+  double inner = 0;
+  double outer = squared_bound(point, k);
+  if (k == last_k_) {
+    // The radius changes by no more than the point has moved.
+    double moved = 0;
+    for (Index j = 0; j < dimension; ++j) moved += square(point[j] - last_point_[j]);
+    const double slack = std::sqrt(moved) * (1 + 1e-12) + 1e-12 * last_radius_ + 1e-150;
+    inner = square(std::max(0.0, last_radius_ - slack));
+    outer = std::min(outer, square(last_radius_ + slack));
+  }
+  rows_inside_ = ring_size_ = 0;
+  tied_ring_.clear();
+  collect_ring(0, point, inner, outer + 1e-300);
+  double squared = 0;
+  if (tree_.has_ties()) {
+    std::ranges::sort(tied_ring_);
+    for (Index i = 0, rows = rows_inside_; rows < k; rows += tied_ring_[i++].second)
+      squared = tied_ring_[i].first;
+  } else {
+    squared = order_statistic(ring_.data(), ring_size_, k - 1 - rows_inside_);
+  }
+  last_point_.assign(point, point + dimension);
+  last_k_ = k;
+  return last_radius_ = std::sqrt(squared);
+}
+
+void BallSearch::collect_runs(Index node, const double* point, double squared_radius) {
+  const auto [begin, end, left] = tree_.node(node);
+  const auto [nearest, farthest] = tree_.squared_range(node, point);
+  if (nearest > squared_radius) return;
+  if (left != 0 && farthest > squared_radius) {
+    collect_runs(left, point, squared_radius);
+    collect_runs(left + 1, point, squared_radius);
+  } else if (!runs_.empty() && runs_.back().end == begin) {
+    runs_.back().end = end;
+  } else {
+    runs_.push_back({begin, end});
+  }
+}
+
+auto BallSearch::runs(const double* point, double radius) -> std::span<const Run> {
+  runs_.clear();
+  collect_runs(0, point, square(radius));
+  return runs_;
+}
+
+double typical_spacing(const PointTree& tree) {
+  if (tree.sites() == 1) return 1;
+  BallSearch search(tree);
+  std::vector<double> point(tree.dimension());
+  std::vector<double> distances;
+  for (Index site = 0; site < tree.sites(); site += ceil_div(tree.sites(), 256)) {
+    tree.copy_site(site, point.data());
+    distances.push_back(search.radius(point.data(), tree.rows_in(site, site + 1) + 1));
+  }
+  return std::max(
+      1e-30, order_statistic(distances.data(), std::ssize(distances), std::ssize(distances) / 2));
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,39 @@
+#include "neighbors/distinct_points.hpp"
+
+#include "support/sort.hpp"
+
+namespace planish::detail {
+
+DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) {
+  // The sum of the coordinates does not depend on the order of the columns, and rounding it keeps
+  // the points of a grid in one order whatever their unit.
+  Eigen::VectorXd key = Eigen::VectorXd::Zero(points.rows());
+  for (Index column = 0; column < points.cols(); ++column) key += points.col(column);
+  key = (key * 1e9).array().round();
+  Sorted sorted = sort_values(key.data(), key.size(), workers);
+  Index* order = sorted.order.data();
+  const auto precedes = [&](Index a, Index b) {
+    for (Index column = 0; column < points.cols(); ++column) {
+      if (points(a, column) != points(b, column)) return points(a, column) < points(b, column);
+    }
+    return false;
+  };
+  for (Index begin = 0, end = 1; begin < key.size(); begin = end++) {
+    while (end < key.size() && sorted.values[end] == sorted.values[begin]) ++end;
+    if (!std::is_sorted(order + begin, order + end, precedes))
+      std::stable_sort(order + begin, order + end, precedes);
+  }
+  const auto repeats = [&, order](Index row) {
+    return sorted.values[row] == sorted.values[row - 1] && !precedes(order[row - 1], order[row]);
+  };
+  set_order(std::move(sorted.order), repeats, workers);
+}
+
+Eigen::MatrixXd DistinctPoints::pick(const Eigen::MatrixXd& points, Index stride) const {
+  Eigen::MatrixXd picked(ceil_div(sites(), stride), points.cols());
+  for (Index i = 0; i < picked.rows(); ++i)
+    picked.row(i) = points.row(origin(first_row(i * stride)));
+  return picked;
+}
+
+}  // namespace planish::detail
