@@ -5,7 +5,7 @@ from sklearn.base import clone
 
 import planish
 
-ONE_PREDICTOR = {
+ANY_SIZE = {
     "loess": planish.Loess(0.3),
     "robust loess": planish.Loess(0.3, degree=1, robust_iterations=2),
     "gaussian": planish.KernelRegression(degree=1),
@@ -15,6 +15,17 @@ ONE_PREDICTOR = {
     "weighted knn": planish.KNNRegression([2, 7, 12], weights="quadratic"),
     "smoothing spline": planish.SmoothingSpline(),
     "penalized spline": planish.PenalizedSpline(),
+    "network": planish.RBFNetwork(20),
+}
+ONE_PREDICTOR = {**ANY_SIZE, "exact network": planish.ExactRBFNetwork()}
+SEVERAL_PREDICTORS = {
+    "loess": planish.Loess(0.3, robust_iterations=1),
+    "interpolated loess": planish.Loess(0.3, surface="interpolate"),
+    "gaussian": planish.KernelRegression(degree=1),
+    "knn": planish.KNNRegression(weights="linear"),
+    "network": planish.RBFNetwork(solver="gradient"),
+    "trained network": planish.RBFNetwork(8, train_units=True),
+    "exact network": planish.ExactRBFNetwork(),
 }
 
 

@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import planish
-from designs import sample
-from models import ONE_PREDICTOR, each
+from designs import sample, sample_several
+from models import ANY_SIZE, SEVERAL_PREDICTORS, each
 from planish import _core
 
 
@@ -23,11 +23,7 @@ def python(code, **variables):
     )
 
 
-@each(ONE_PREDICTOR)
-@pytest.mark.parametrize("design", ["cauchy", "tied"])
-def test_bit_identical_for_any_thread_count(make, design):
-    x, y = sample(design, 40_000)
-
+def assert_same_for_any_thread_count(make, x, y):
     def results(n_jobs):
         model = make(n_jobs=n_jobs).fit(x, y)
         return np.r_[*model.predict(x[::-3], return_std=True), model.loo_residuals_, model.df_]
@@ -35,6 +31,17 @@ def test_bit_identical_for_any_thread_count(make, design):
     alone = results(1)
     for n_jobs in (2, 7):
         assert_array_equal(results(n_jobs), alone)
+
+
+@each(ANY_SIZE)
+@pytest.mark.parametrize("design", ["lognormal", "tied"])
+def test_bit_identical_for_any_thread_count(make, design):
+    assert_same_for_any_thread_count(make, *sample(design, 34_000))
+
+
+@each(SEVERAL_PREDICTORS)
+def test_bit_identical_with_several_predictors(make):
+    assert_same_for_any_thread_count(make, *sample_several("uniform", 450))
 
 
 def test_many_series_are_bit_identical_for_any_thread_count():

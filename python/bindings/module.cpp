@@ -7,4 +7,5 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_kernel_regression(module);
   bind_knn_regression(module);
   bind_spline(module);
+  bind_rbf(module);
 }

@@ -22,6 +22,8 @@ _HOMES = {
     "KNNRegression": "estimators.knn",
     "SmoothingSpline": "estimators.spline",
     "PenalizedSpline": "estimators.spline",
+    "RBFNetwork": "estimators.rbf",
+    "ExactRBFNetwork": "estimators.rbf",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from planish.estimators.kernel import KernelRegression as KernelRegression
     from planish.estimators.knn import KNNRegression as KNNRegression
     from planish.estimators.loess import Loess as Loess
+    from planish.estimators.rbf import ExactRBFNetwork as ExactRBFNetwork
+    from planish.estimators.rbf import RBFNetwork as RBFNetwork
     from planish.estimators.selection import EdgeWarning as EdgeWarning
     from planish.estimators.selection import Selection as Selection
     from planish.estimators.spline import PenalizedSpline as PenalizedSpline

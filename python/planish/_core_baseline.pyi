@@ -12,6 +12,7 @@ class _Enum:
 class Kernel(_Enum): ...
 class Criterion(_Enum): ...
 class RankWeights(_Enum): ...
+class Solver(_Enum): ...
 class Surface(_Enum): ...
 
 class FitCall:
@@ -122,6 +123,54 @@ class PenalizedSpline(Spline):
         n_basis: int,
         degree: int,
         penalty_order: int,
+        criterion: Criterion,
+    ) -> None: ...
+
+class RBFModel(Model):
+    @property
+    def spread(self) -> float: ...
+    @property
+    def ridge(self) -> float: ...
+    def units(self) -> tuple[Floats, Floats, Floats, float]: ...
+
+class RBFNetwork(RBFModel):
+    def __init__(
+        self,
+        call: FitCall,
+        n_centers: int | None,
+        spread: _Smoothing,
+        ridge: _Smoothing,
+        solver: Solver,
+        train_units: bool,
+        max_iter: int,
+        tol: float,
+        seed: int,
+        scale: bool,
+        criterion: Criterion,
+    ) -> None: ...
+    @staticmethod
+    def restore(
+        call: FitCall,
+        spread: float,
+        ridge: float,
+        scale: bool,
+        centers: Floats,
+        spreads: Floats,
+        coefficients: Floats,
+        intercept: float,
+    ) -> RBFNetwork: ...
+    @property
+    def loss_curve(self) -> list[float]: ...
+    @property
+    def converged(self) -> bool: ...
+
+class ExactRBFNetwork(RBFModel):
+    def __init__(
+        self,
+        call: FitCall,
+        spread: _Smoothing,
+        ridge: _Smoothing,
+        scale: bool,
         criterion: Criterion,
     ) -> None: ...
 

@@ -27,4 +27,6 @@ METHODS = {
     "spline-kernel": Method("KernelRegression", {"kernel": "spline"}, one_predictor=True),
     "smoothing-spline": Method("SmoothingSpline", {}, one_predictor=True),
     "penalized-spline": Method("PenalizedSpline", {}, one_predictor=True),
+    "rbf-gradient": Method("RBFNetwork", {"solver": "gradient"}),
+    "rbf-exact": Method("ExactRBFNetwork", {}),
 }

@@ -49,6 +49,7 @@ struct Selection {
   std::vector<bool> exact;     ///< False where the score is an estimate from a subsample of rows
   double best_value = 0;
   double best_score = 0;
+  double best_df = 0;    ///< The degrees of freedom there; zero under `reml`
   bool at_edge = false;  ///< The best value is the first or the last of several
 };
 

@@ -83,7 +83,7 @@ Selection LocalFamily::select(const Smoothing& smoothing, const SearchSpace& spa
                             .nanoseconds = nanoseconds,
                             .concurrent = nanoseconds < kLongFit};
   Selection selection = detail::select(smoothing, space, objective, scoring, workers);
-  if (scored == Scored::subsample_only) selection.exact.assign(selection.exact.size(), false);
+  if (scored == Scored::subsample_only) mark_estimated(selection);
   return selection;
 }
 

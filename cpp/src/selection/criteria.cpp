@@ -17,19 +17,19 @@ Scoring::Scoring(Criterion criterion, const Rows& rows)
 }
 
 Trial Scoring::operator()(const ErrorSums& sums) const {
-  constexpr double kUnusable = std::numeric_limits<double>::infinity();
   const double df = sums.df * (rows_ / sums.rows);
   const double mean_square = sums.squares / sums.weight;
-  if (!std::isfinite(mean_square)) return {kUnusable, df};
+  if (!std::isfinite(mean_square)) return {kUnusable.score, df};
   const double error = std::max(mean_square, least_mean_square_);
   if (criterion_ == Criterion::loo) return {error, df};
   if (criterion_ == Criterion::aicc) {
     const double spare = rows_ - df - 2;
-    return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * (df + 1) / spare : kUnusable, df};
+    return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * (df + 1) / spare : kUnusable.score,
+            df};
   }
   // At interpolation the score is rounding over rounding.
   const double spare_share = 1 - df / rows_;
-  return {spare_share > 1e-5 ? error / square(spare_share) : kUnusable, df};
+  return {spare_share > 1e-5 ? error / square(spare_share) : kUnusable.score, df};
 }
 
 Trial Scoring::reml(double squares, double log_determinant, double unpenalized) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "planish/selection.hpp"
 #include "support/sample.hpp"
 
@@ -31,6 +33,8 @@ struct Trial {
   double score = 0;  ///< Infinite if the candidate cannot be used
   double df = 0;
 };
+
+inline constexpr Trial kUnusable{std::numeric_limits<double>::infinity(), 0};
 
 /// Turns sums of errors into the score of one criterion.
 class Scoring {

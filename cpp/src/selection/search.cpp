@@ -40,6 +40,7 @@ class Curve {
       const auto group =
           std::span(values).subspan(first, std::min(objective_.width, count - first));
       (exact ? objective_.exact : objective_.estimate)(group, &trials[first]);
+      if (!objective_.reports_progress) return;
       workers_.report(
           std::lerp(progress_, progress, static_cast<double>(++done) / static_cast<double>(calls)));
     };
@@ -105,6 +106,7 @@ class Curve {
                         .exact = {},
                         .best_value = points_[best].value,
                         .best_score = points_[best].trial.score,
+                        .best_df = points_[best].trial.df,
                         .at_edge = size() > 1 && (best == 0 || best == size() - 1)};
     for (const Point& point : points_) {
       selection.values.push_back(point.value);
@@ -149,7 +151,8 @@ class Search {
       progress += 0.3 * (1 - progress);
       curve_.score(std::move(values), true, progress);
     }
-    if (!space_.jagged && !space_.whole_numbers) polish(progress);
+    if (space_.polish && !space_.jagged && !space_.whole_numbers) polish(progress);
+    if (space_.with_zero) curve_.score({0.0}, true, progress);
     return curve_.selection(curve_.best(true));
   }
 

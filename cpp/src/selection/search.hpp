@@ -24,6 +24,8 @@ struct SearchSpace {
   bool whole_numbers = false;
   /// The score has kinks or jumps, so a dip may hide between close values.
   bool jagged = false;
+  bool with_zero = false;  ///< Zero is a candidate too.
+  bool polish = true;      ///< Pin a smooth minimum down further than its score needs.
 };
 
 struct Objective {
@@ -37,6 +39,7 @@ struct Objective {
   double nanoseconds = 0;  ///< Rough cost of one exact call
   /// Whether calls run side by side; if not, each is free to use all the threads.
   bool concurrent = true;
+  bool reports_progress = true;  ///< False in a search within a search
 
   template <class Score>
   static Scorer one_at_a_time(Score score) {
@@ -61,6 +64,10 @@ inline Selection select(const Smoothing& smoothing, const SearchSpace& space,
                         const Objective& objective, const Scoring& scoring, Workers& workers) {
   return smoothing.is_automatic() ? search(space, objective, scoring, workers)
                                   : choose(smoothing.values(), objective, scoring, workers);
+}
+
+inline void mark_estimated(Selection& selection) {
+  selection.exact.assign(selection.exact.size(), false);
 }
 
 /// The value that a search chose, or else the fixed one.

@@ -42,6 +42,10 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "df": (float, "splines: degrees of freedom, in place of --lam"),
     "n_basis": (int, "penalized-spline: number of B-splines (default 40)"),
     "penalty_order": (int, "penalized-spline: order of the differences (default 2)"),
+    "spread": (_smoothing, "rbf: distance at which a unit answers one half (default auto)"),
+    "ridge": (_smoothing, "rbf: penalty on the weights (default auto)"),
+    "n_centers": (int, "rbf-gradient: number of units (default: chosen from the data)"),
+    "surface": (str, "loess: exact, or interpolate for large data with 2 to 4 predictors"),
     "degree": (int, "degree of the polynomial"),
     "criterion": (str, "what a search minimises: loo, gcv, aicc, or for splines reml"),
 }

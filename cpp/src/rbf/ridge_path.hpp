@@ -1,0 +1,41 @@
+#pragma once
+
+#include "rbf/training_set.hpp"
+#include "rbf/units.hpp"
+
+namespace planish::detail {
+
+/// A network's fits at every ridge. One reduction to tridiagonal form makes each cost a single pass
+/// over the basis, at a third of the price of an eigendecomposition.
+class RidgePath {
+ public:
+  /// Ridge regression on these features, one a column, with a free bias.
+  static RidgePath of_features(const TrainingSet& set, Eigen::MatrixXd features, Workers& workers);
+  /// A unit of this spread at every site.
+  static RidgePath of_kernel(const TrainingSet& set, double spread, Workers& workers);
+
+  /// Chooses the ridge. Under `may_interpolate`, an automatic search also tries zero.
+  [[nodiscard]] Selection select(const Smoothing& ridge, bool may_interpolate,
+                                 const Scoring& scoring, Workers& workers) const;
+
+ private:
+  RidgePath(const TrainingSet& set, bool complete) : set_(&set), complete_(complete) {}
+
+  void finish(Eigen::MatrixXd basis, Eigen::VectorXd diagonal, Eigen::VectorXd below);
+  [[nodiscard]] std::optional<SiteFits> at(double ridge) const;
+
+  const TrainingSet* set_;
+  bool complete_;  ///< The basis spans everything, and gives the residuals instead of the fit.
+  bool is_kernel_ = false;
+  Eigen::MatrixXd basis_;
+  Eigen::VectorXd diagonal_;
+  Eigen::VectorXd below_;
+  Eigen::VectorXd projections_;
+  double size_ = 0;  ///< Of the largest eigenvalue, roughly
+};
+
+/// Whether rounding in the units' answers, times these weights on them, stays below `tolerance`
+/// times the spread of y.
+bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance);
+
+}  // namespace planish::detail

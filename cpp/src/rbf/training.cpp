@@ -1,0 +1,57 @@
+#include "rbf/training.hpp"
+
+namespace planish::detail {
+
+Loss output_loss(const OutputLayer& layer, double constant) {
+  return [&layer, constant](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
+    const Eigen::VectorXd misfit =
+        layer.lower.transpose().triangularView<Eigen::Upper>() * point - layer.target;
+    gradient = layer.lower.triangularView<Eigen::Lower>() * (2 * misfit);
+    return misfit.squaredNorm() + layer.least_loss + constant;
+  };
+}
+
+Eigen::VectorXd UnitLoss::pack(const Units& units) const {
+  Eigen::MatrixXd table(units.size(), units.centres.cols() + 1);
+  table << units.centres / step_, units.spreads.log().matrix();
+  return table.reshaped();
+}
+
+Units UnitLoss::unpack(const Eigen::VectorXd& point) const {
+  const Index columns = set_.points.cols();
+  const Eigen::MatrixXd table = point.reshaped(point.size() / (columns + 1), columns + 1);
+  return {table.leftCols(columns) * step_, table.col(columns).array().max(-100.0).min(100.0).exp()};
+}
+
+// The output weights are at their best, so their own change adds nothing to the gradient.
+double UnitLoss::operator()(const Eigen::VectorXd& point, Eigen::VectorXd& gradient) const {
+  const Units units = unpack(point);
+  const OutputLayer layer(set_, units, ridge_, workers_);
+  const Eigen::VectorXd best = layer.best();
+  const auto coefficients = best.tail(units.size());
+  const Index columns = set_.points.cols();
+  const Eigen::MatrixXd none = Eigen::MatrixXd::Zero(units.size(), columns + 1);
+  const auto task = [&](Index begin, Index end) {
+    const Index count = end - begin;
+    const auto points = set_.points.middleRows(begin, count);
+    const Eigen::MatrixXd answers = units.answers(points);
+    const Eigen::ArrayXd pull =
+        set_.weights.segment(begin, count) *
+        (set_.y.segment(begin, count) - best[0] - (answers * coefficients).array());
+    Eigen::MatrixXd part = none;
+    for (Index unit = 0; unit < units.size(); ++unit) {
+      for (Index j = 0; j < columns; ++j) {
+        const auto offset = points.col(j).array() - units.centres(unit, j);
+        part(unit, j) = step_ * (pull * answers.col(unit).array() * offset).sum();
+        part(unit, columns) += (pull * answers.col(unit).array() * offset.square()).sum();
+      }
+      part.row(unit) *= -4 * coefficients[unit] * units.rate(unit);
+    }
+    return part;
+  };
+  gradient = workers_.sum_ranges(set_.size(), units.grain(), 2 * units.nanoseconds(), none, task)
+                 .reshaped();
+  return layer.least_loss + constant_;
+}
+
+}  // namespace planish::detail

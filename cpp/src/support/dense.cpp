@@ -1,0 +1,114 @@
+#include "support/dense.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Householder>
+
+namespace planish::detail {
+namespace {
+
+constexpr Index kTile = 192;
+/// Rough cost of a multiply-add in a matrix product.
+constexpr double kProductNanoseconds = 0.05;
+
+}  // namespace
+
+bool cholesky_in_place(Eigen::MatrixXd& matrix, Workers& workers) {
+  const Index size = matrix.rows();
+  for (Index first = 0; first < size; first += kTile) {
+    const Index width = std::min(kTile, size - first);
+    const Index next = first + width;
+    Eigen::Ref<Eigen::MatrixXd> corner = matrix.block(first, first, width, width);
+    if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(corner).info() != Eigen::Success) return false;
+    const auto panel = [&](Index begin, Index end) {
+      return matrix.block(next + begin, first, end - begin, width);
+    };
+    workers.for_ranges(
+        size - next, kTile, kProductNanoseconds * kTile * kTile, [&](Index begin, Index end) {
+          corner.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(
+              panel(begin, end));
+        });
+    const double cost = kProductNanoseconds * static_cast<double>(kTile * (size - next));
+    workers.for_ranges(size - next, kTile, cost, [&](Index begin, Index end) {
+      const auto columns = panel(begin, end);
+      matrix.block(next + begin, next + begin, end - begin, end - begin)
+          .selfadjointView<Eigen::Lower>()
+          .rankUpdate(columns, -1);
+      matrix.block(next + end, next + begin, size - next - end, end - begin).noalias() -=
+          panel(end, size - next) * columns.transpose();
+    });
+  }
+  return true;
+}
+
+void solve_lower(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns, Workers& workers) {
+  for (Index first = 0, size = lower.rows(); first < size; first += kTile) {
+    if (first > 0) workers.checkpoint();
+    const Index width = std::min(kTile, size - first);
+    const Index rest = size - first - width;
+    lower.block(first, first, width, width)
+        .triangularView<Eigen::Lower>()
+        .solveInPlace(columns.middleRows(first, width));
+    columns.bottomRows(rest).noalias() -=
+        lower.block(first + width, first, rest, width) * columns.middleRows(first, width);
+  }
+}
+
+void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns,
+                            Workers& workers) {
+  for (Index end = lower.rows(); end > 0; end -= kTile) {
+    const Index rest = lower.rows() - end;
+    if (rest > 0) workers.checkpoint();
+    const Index width = std::min(kTile, end);
+    auto part = columns.middleRows(end - width, width);
+    part.noalias() -=
+        lower.block(end, end - width, rest, width).transpose() * columns.bottomRows(rest);
+    lower.block(end - width, end - width, width, width)
+        .transpose()
+        .triangularView<Eigen::Upper>()
+        .solveInPlace(part);
+  }
+}
+
+Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers) {
+  const Index size = lower.rows();
+  Eigen::VectorXd diagonal(size);
+  workers.for_ranges(
+      size, 64, kProductNanoseconds * static_cast<double>(size * size) / 4,
+      [&](Index begin, Index end) {
+        Eigen::MatrixXd columns = Eigen::MatrixXd::Identity(size - begin, end - begin);
+        solve_lower(lower.bottomRightCorner(size - begin, size - begin), columns, workers);
+        diagonal.segment(begin, end - begin) = columns.colwise().squaredNorm();
+      });
+  return diagonal;
+}
+
+Tridiagonal::Tridiagonal(Eigen::MatrixXd matrix, Workers& workers)
+    : below(Eigen::VectorXd::Zero(matrix.rows())) {
+  const Index size = matrix.rows();
+  Eigen::VectorXd scales = Eigen::VectorXd::Zero(size);
+  Eigen::VectorXd product(size);
+  for (Index i = 0; i + 1 < size; ++i) {
+    if (i % 16 == 15) workers.checkpoint();
+    const Index rest = size - i - 1;
+    auto reflector = matrix.col(i).tail(rest);
+    reflector.makeHouseholderInPlace(scales[i], below[i]);
+    reflector[0] = 1;
+    auto trailing = matrix.bottomRightCorner(rest, rest).selfadjointView<Eigen::Lower>();
+    auto change = product.head(rest);
+    change.noalias() = trailing * (scales[i] * reflector);
+    change -= 0.5 * scales[i] * change.dot(reflector) * reflector;
+    trailing.rankUpdate(reflector, change, -1);
+  }
+  diagonal = matrix.diagonal();
+  q = Eigen::MatrixXd::Identity(size, size);
+  // A reflection leaves the columns before its own alone.
+  workers.for_ranges(
+      size, 128, kProductNanoseconds * static_cast<double>(size * size),
+      [&](Index begin, Index end) {
+        q.middleCols(begin, end - begin)
+            .applyOnTheLeft(
+                Eigen::householderSequence(matrix, scales).setLength(end - 1).setShift(1));
+      });
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "support/workers.hpp"
+
+// Dense factorisations in steps, so that they use the threads and can be interrupted.
+
+namespace planish::detail {
+
+/// Overwrites the lower triangle of a symmetric matrix with its Cholesky factor. Returns false if
+/// the matrix is not positive definite in doubles.
+bool cholesky_in_place(Eigen::MatrixXd& matrix, Workers& workers);
+
+/// Replaces `columns` by the inverse of a lower triangle times them.
+void solve_lower(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns, Workers& workers);
+
+/// The same with its transpose.
+void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns,
+                            Workers& workers);
+
+/// The diagonal of the inverse of L L'.
+Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers);
+
+/// A symmetric matrix as Q T Q', with T tridiagonal.
+struct Tridiagonal {
+  /// Reads the lower triangle.
+  Tridiagonal(Eigen::MatrixXd matrix, Workers& workers);
+
+  Eigen::MatrixXd q;
+  Eigen::VectorXd diagonal;
+  Eigen::VectorXd below;  ///< Its last element is zero.
+};
+
+}  // namespace planish::detail
