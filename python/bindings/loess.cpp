@@ -18,6 +18,7 @@ void bind_loess(py::module_& module) {
            "call"_a, "span"_a, "degree"_a, "robust_iterations"_a, "kernel"_a, "neighbors"_a,
            "surface"_a, "scale"_a, "criterion"_a)
       .def_property_readonly("span", &Loess::span)
+      .def("window", &Loess::window, "x"_a, "points"_a)
       .def("robustness_weights", &Loess::robustness_weights);
   module.def(
       "lowess",

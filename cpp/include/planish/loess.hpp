@@ -37,9 +37,14 @@ class PLANISH_API Loess : public Model {
   /// The last iteration's weight of each input row: 1 without iterations, NaN if left out.
   [[nodiscard]] Eigen::VectorXd robustness_weights() const;
 
+  /// For one predictor: the half-width h of the window around `x`, and the kernel's weight of each
+  /// of `points` in it.
+  [[nodiscard]] std::pair<double, Eigen::VectorXd> window(double x, const VectorView& points) const;
+
  private:
   using Model::Model;
   double span_ = 0;
+  Kernel kernel_ = Kernel::tricube;
 };
 
 /// Read-only series, one a column, with any strides.

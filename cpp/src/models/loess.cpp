@@ -1,8 +1,10 @@
 #include "planish/loess.hpp"
 
 #include "local/family.hpp"
+#include "local/kernel_shape.hpp"
 #include "local/space/mesh.hpp"
 #include "models/local_checks.hpp"
+#include "support/median.hpp"
 
 namespace planish {
 
@@ -65,7 +67,24 @@ Loess Loess::fit(const MatrixView& x, const VectorView& y, const LoessOptions& o
   Loess model(std::move(sample), family.make(Reach::of_span(span, rows.size())),
               std::move(selection));
   model.span_ = span;
+  model.kernel_ = options.kernel;
   return model;
+}
+
+std::pair<double, Eigen::VectorXd> Loess::window(double x, const VectorView& points) const {
+  const Rows rows = sample().rows();
+  require(rows.predictors() == 1, "X", rows.predictors(), "one column to have a window on a line");
+  require(std::abs(x) <= kLargestValue, "at", x, "finite");
+  const Reach reach = Reach::of_span(span_, rows.size());
+  const Eigen::VectorXd distances = (rows.x.array() - x).abs();
+  const double h =
+      reach.stretch * order_statistic(distances.data(), rows.size(), reach.neighbors - 1);
+  const auto weight = [&](double point) {
+    const double distance = std::abs(point - x);
+    if (distance == 0 || distance >= h) return distance == 0 ? 1.0 : 0.0;
+    return visit_compact(kernel_, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; });
+  };
+  return {h, points.unaryExpr(weight)};
 }
 
 Eigen::VectorXd Loess::robustness_weights() const {

@@ -80,6 +80,12 @@ def _add_smooth(commands: Any) -> None:
     parser.add_argument(
         "--method", choices=METHODS, default="loess", metavar="NAME", help=", ".join(METHODS)
     )
+    parser.add_argument(
+        "--interval",
+        type=float,
+        metavar="LEVEL",
+        help="add the columns lower and upper: a confidence band, such as 0.95",
+    )
     options = parser.add_argument_group(
         "options of the methods",
         "A smoothing parameter is a number, a list of candidates such as 0.1,0.3,0.5, or auto.",

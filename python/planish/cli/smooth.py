@@ -9,6 +9,7 @@ import planish
 from planish._methods import METHODS
 from planish.cli import note, output
 from planish.cli.parser import METHOD_OPTIONS, option_name
+from planish.estimators.summary import smoothing_choices
 
 
 def _estimator(arguments: argparse.Namespace) -> Any:
@@ -40,11 +41,14 @@ def run(arguments: argparse.Namespace) -> None:
         if not pd.api.types.is_numeric_dtype(table.iloc[:, 0]):
             table[arguments.x[0]] = pd.to_datetime(table.iloc[:, 0], format="ISO8601")
     x, y = table.iloc[:, :-1], table.iloc[:, -1]
-    fitted = model.fit(x, y).predict(x)
+    results = {"fitted": model.fit(x, y).predict(x)}
+    if arguments.interval is not None:
+        results["lower"], results["upper"] = model.predict_interval(x, arguments.interval)
     note(f"{len(table):,} rows, {model.n_missing_:,} left out")
-    how = f", chosen by {model.selection_.criterion}" if model.selection_ else ""
-    note(model._title() + how)
+    note("; ".join(f"{name} {text}" for name, text in smoothing_choices(model).items()))
     if arguments.plot:
         with output.drawing(arguments.plot) as ax:
-            model.plot(ax=ax)
-    output.write_csv(table.assign(fitted=fitted), arguments.output)
+            model.plot(level=arguments.interval, ax=ax)
+    output.write_csv(
+        pd.concat([table, pd.DataFrame(results, table.index)], axis=1), arguments.output
+    )

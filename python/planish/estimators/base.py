@@ -13,6 +13,7 @@ from planish._core import core
 from planish._progress import Progress
 from planish._types import Data, Floats
 from planish.estimators.selection import EdgeWarning, Selection
+from planish.estimators.summary import summarize
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -212,9 +213,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> [end.round(1) for end in model.predict_interval([3.5])]
         [array([2.1]), array([4.9])]
         """
-        return self._band(self._queries(X), level, kind)[1:]
+        return self._band(self._queries(X), level, kind)
 
-    def _band(self, queries: Floats, level: float, kind: str) -> tuple[Floats, Floats, Floats]:
+    def _band(self, queries: Floats, level: float, kind: str) -> tuple[Floats, Floats]:
         from scipy.special import stdtrit
 
         if not 0 < _options.number("level", level) < 1:
@@ -225,7 +226,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         if adds_noise:
             error = np.sqrt(error**2 + sigma**2)
         error *= -stdtrit(dof, (1 - level) / 2)
-        return value, value - error, value + error
+        return value - error, value + error
 
     def derivative(self, X: Data, order: int = 1) -> Floats:
         """Give a derivative in the units of X, per day for dates.
@@ -261,6 +262,23 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         weights = _input.weights("sample_weight", sample_weight, len(actual))
         kept = None if weights is None else weights[known]
         return float(r2_score(actual[known], predicted[known], sample_weight=kept))
+
+    def summary(self) -> str:
+        """Describe the fit: its smoothing, the rows it used, and how well it does.
+
+        Examples
+        --------
+        >>> import planish
+        >>> print(planish.Loess(degree=1).fit(range(9), [3, 1, 4, 1, 5, 9, None, 6, 5]).summary())
+        Loess(degree=1)
+          span               0.75, as given
+          rows               8 used, 1 left out
+          df                 3.7...
+          sigma              2.4...
+          R²                 0.5...
+          leave-one-out MSE  8.5...
+        """
+        return summarize(self)
 
     def plot(
         self, *, level: float | None = 0.95, kind: str = "confidence", ax: "Axes | None" = None

@@ -22,7 +22,8 @@ class _Network(Smoother[core.RBFModel]):
     @property
     def centers_(self) -> Floats:
         """The units' centres, one a row, in the units of X. Dates are days since 1970."""
-        return self._model.units()[0] + np.array([axis.offset for axis in self._axes])
+        offsets: Floats = np.array([axis.offset for axis in self._axes])
+        return self._model.units()[0] + offsets
 
     @property
     def spreads_(self) -> Floats:

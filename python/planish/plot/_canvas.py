@@ -85,7 +85,7 @@ def legend(ax: Axes, **options: Any) -> None:
 def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
     """Give a predictor's values as coordinates, and make the axis one of dates if they are."""
     if axis.kind != "dates":
-        return values + float(axis.origin)
+        return values + axis.offset
     scale = ax.xaxis if which == "x" else ax.yaxis
     scale.axis_date()
     locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]

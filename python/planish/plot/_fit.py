@@ -20,6 +20,24 @@ def curve_points(x: Floats, count: int = 1000) -> Floats:
     return np.union1d(np.linspace(known.min(), known.max(), count), some)
 
 
+def draw_data(ax: Axes, model: Smoother[Any], name: str | None = "data") -> None:
+    """Draw the rows of a model with one predictor."""
+    if model._model.x.shape[1] != 1:
+        raise ValueError(f"this plot needs one predictor; got {model.n_features_in_}")
+    rows = _canvas.positions(ax, model._axes[0], model._model.x[:, 0])
+    _canvas.scatter(ax, rows, model._model.y, name)
+    _mark_outliers(ax, model, rows, model._model.y)
+
+
+def draw_line(ax: Axes, model: Smoother[Any], **style: Any) -> None:
+    """Draw the curve of a model with one predictor."""
+    points = curve_points(model._model.x[:, 0])
+    curve = model._model.predict(points[:, None], model._threads)
+    ax.plot(
+        _canvas.positions(ax, model._axes[0], points), curve, **{"lw": 1.8, "zorder": 3, **style}
+    )
+
+
 def _mark_outliers(ax: Axes, model: Smoother[Any], x: Floats, y: Floats) -> None:
     if not getattr(model, "robust_iterations", 0):
         return
@@ -31,16 +49,12 @@ def _mark_outliers(ax: Axes, model: Smoother[Any], x: Floats, y: Floats) -> None
 
 
 def _draw_curve(ax: Axes, model: Smoother[Any], level: float | None, kind: str) -> None:
-    axis, x, y = model._axes[0], model._model.x[:, 0], model._model.y
-    rows = _canvas.positions(ax, axis, x)
-    _canvas.scatter(ax, rows, y, "data")
-    _mark_outliers(ax, model, rows, y)
-    points = curve_points(x)
-    place = _canvas.positions(ax, axis, points)
-    if level is None or np.isnan(model.sigma_):
-        curve = model._model.predict(points[:, None], model._threads)
-    else:
-        curve, lower, upper = model._band(points[:, None], level, kind)
+    draw_data(ax, model)
+    draw_line(ax, model, color=_canvas.CURVE, label="fit")
+    if level is not None and not np.isnan(model.sigma_):
+        y, points = model._model.y, curve_points(model._model.x[:, 0])
+        place = _canvas.positions(ax, model._axes[0], points)
+        lower, upper = model._band(points[:, None], level, kind)
         name = f"{100 * level:g}% {kind} band"
         ax.fill_between(
             place, lower, upper, color=_canvas.CURVE, alpha=0.25, lw=0, label=name, zorder=2.5
@@ -50,7 +64,6 @@ def _draw_curve(ax: Axes, model: Smoother[Any], level: float | None, kind: str) 
         if low < high:
             bottom, top = ax.get_ylim()
             ax.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
-    ax.plot(place, curve, color=_canvas.CURVE, lw=1.8, label="fit", zorder=3)
     _canvas.legend(ax)
     _canvas.label(ax, model._x_names[0], model._y_name, model._title())
 

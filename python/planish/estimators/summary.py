@@ -1,0 +1,61 @@
+"""A readable report on a fitted estimator."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from planish.estimators.base import Smoother
+
+_CRITERIA = {"loo": "leave-one-out", "gcv": "GCV", "aicc": "AICc", "reml": "REML"}
+
+
+class _Report(str):
+    """Text that a prompt or a notebook shows as it is."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _how_chosen(model: "Smoother[Any]", name: str) -> str:
+    given = getattr(model, name)
+    for alternative in ("df", "neighbors"):
+        if (value := getattr(model, alternative, None)) is not None:
+            return f"for {alternative} {value:g}"
+    if model.selection_ is None or not (isinstance(given, str) or np.ndim(given)):
+        return "as given"
+    how = f"chosen by {_CRITERIA[model.selection_.criterion]}"
+    if not isinstance(given, str):
+        how += f" among {len(given)} candidates"
+    at_edge = model.selection_.at_edge and model.selection_.parameter == name
+    return how + (", at an end of the range" if at_edge else "")
+
+
+def smoothing_choices(model: "Smoother[Any]") -> dict[str, str]:
+    """Give each smoothing parameter's value, and how it came about."""
+    values = {name: getattr(model, f"{name}_") for name in model._smoothing}
+    return {name: f"{value:.6g}, {_how_chosen(model, name)}" for name, value in values.items()}
+
+
+def summarize(model: "Smoother[Any]") -> str:
+    """Write the report. Its averages are weighted, over the rows that were used."""
+    y, weights, residuals = model._model.y, model._model.sample_weight, model.residuals_
+    weights = weights if len(weights) else np.ones(len(y))
+    used = ~np.isnan(residuals) & (weights > 0)
+
+    def mean(values: Any) -> float:
+        return float(np.average(values[used], weights=weights[used]))
+
+    variance = mean((y - mean(y)) ** 2) if np.ptp(y[used]) else 0
+    lines = {
+        **({"units": str(model.n_centers_)} if hasattr(model, "n_centers_") else {}),
+        **smoothing_choices(model),
+        "rows": f"{used.sum():,} used, {model.n_missing_:,} left out",
+        "df": f"{model.df_:.4g}",
+        "sigma": "none: the fit interpolates" if np.isnan(model.sigma_) else f"{model.sigma_:.4g}",
+        "R²": f"{1 - mean(residuals**2) / variance:.4f}" if variance else "none: y is constant",
+        "leave-one-out MSE": f"{mean(model.loo_residuals_**2):.4g}",
+    }
+    return _Report(
+        "\n".join([repr(model), *(f"  {name:<19}{text}" for name, text in lines.items())])
+    )

@@ -1,0 +1,112 @@
+"""What the plots draw."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.dates import num2date
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+
+import planish
+from designs import sample, sample_several
+from models import ONE_PREDICTOR, each
+from planish import plot
+
+X, Y = sample("uniform", 200)
+
+
+@pytest.fixture
+def ax():
+    axes = Figure().add_subplot()
+    yield axes
+    axes.figure.savefig(io.BytesIO(), format="png", dpi=30)
+
+
+def line(ax, label):
+    return next(drawn for drawn in ax.lines if drawn.get_label() == label).get_xydata().T
+
+
+@each(ONE_PREDICTOR)
+def test_curve_and_band(make, ax):
+    model = make().fit(X, Y)
+    assert model.plot(ax=ax) is ax
+    x, curve = line(ax, "fit")
+    assert_allclose(curve, model.predict(x))
+    band = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert_allclose([band.min(), band.max()], np.quantile(model.predict_interval(x), [0, 1]))
+
+
+def test_dates_and_outliers(ax):
+    dates, y = pd.date_range("2020-01-01", periods=200), np.where(np.arange(200) == 31, 50, Y)
+    planish.Loess(robust_iterations=3).fit(dates, y).plot(ax=ax)
+    (x,), (value,) = line(ax, "down-weighted")
+    assert (str(num2date(x).date()), value) == ("2020-02-01", 50)
+
+
+def test_many_points_become_a_density(ax):
+    planish.Loess().fit(*sample("uniform", 50_000)).plot(ax=ax)
+    assert ax.images[0].get_array().sum() == 50_000
+
+
+def test_contour_map(ax):
+    x, y = sample_several("uniform", 300)
+    planish.Loess().fit(pd.DataFrame(x, columns=["east", "north"]), y).plot(ax=ax)
+    assert (ax.get_xlabel(), ax.get_ylabel(), len(ax.figure.axes)) == ("east", "north", 2)
+    with pytest.raises(ValueError, match="one or two predictors; got 3"):
+        planish.Loess().fit(*sample_several("uniform", 50, 3)).plot()
+
+
+def test_names_stay_text(ax):
+    planish.Loess().fit(pd.Series(X, name="$\\oops$"), pd.Series(Y, name="US$ per HK$")).plot(ax=ax)
+    assert not ax.yaxis.label.get_parse_math()
+
+
+def test_spans(ax):
+    assert plot.spans(X, Y, [0.1, 0.6], ax=ax, degree=1) is ax
+    x, curve = line(ax, "span 0.1")
+    assert_allclose(curve, planish.Loess(0.1, degree=1).fit(X, Y).predict(x))
+
+
+@pytest.mark.parametrize(
+    "model", [planish.KNNRegression(), planish.PenalizedSpline(), planish.ExactRBFNetwork(1)]
+)
+def test_selection(model, ax):
+    found = model.fit(X, Y).selection_
+    assert plot.selection(model, ax=ax) is ax
+    assert line(ax, f"chosen: {found.best_value:.4g}")[0, 0] == found.best_value
+    with pytest.raises(ValueError, match="this fit made no search"):
+        plot.selection(planish.Loess().fit(X, Y))
+
+
+@pytest.mark.parametrize("kind", ["fitted", "x", "qq"])
+def test_residuals(kind, ax):
+    model = planish.Loess().fit(X, np.where(X > 9.8, np.nan, Y))
+    assert plot.residuals(model, kind, ax=ax) is ax
+    assert_allclose(np.sort(ax.lines[0].get_ydata()), np.sort(model.residuals_[X <= 9.8]))
+
+
+def test_autocorrelation(ax):
+    plot.residuals(planish.Loess().fit(range(200), np.tile([1, -1], 100)), "acf", ax=ax)
+    tips = [segment[1, 1] for segment in ax.collections[0].get_segments()[:2]]
+    assert_allclose(tips, [-1, 1], atol=0.02)
+
+
+def test_loss_curve(ax):
+    model = planish.RBFNetwork(solver="gradient").fit(X, Y)
+    assert_allclose(plot.loss_curve(model, ax=ax).lines[0].get_ydata(), model.loss_curve_)
+    with pytest.raises(ValueError, match="RBFNetwork that was trained"):
+        plot.loss_curve(planish.RBFNetwork().fit(X, Y))
+
+
+def test_loess_window(ax):
+    assert plot.loess_window(planish.Loess(0.3, degree=1).fit(X, Y), 4, ax=ax) is ax
+    h = np.sort(np.abs(X - 4))[59]
+    local = np.polynomial.Polynomial.fit(
+        X, Y, 1, w=np.clip(1 - (np.abs(X - 4) / h) ** 3, 0, 1) ** 1.5
+    )
+    x, drawn = line(ax, "local line")
+    assert_allclose(x[[0, -1]], [4 - h, 4 + h])
+    assert_allclose(drawn, local(x), atol=1e-10)
+    assert_allclose(line(ax, "fitted value").ravel(), [4, local(4)])
