@@ -89,7 +89,8 @@ def _typed(name: str, data: Data) -> tuple[np.ndarray[Any, Any], np.ndarray[Any,
     return values, mask
 
 
-def _is_table(data: Data) -> bool:
+def is_table(data: Data) -> bool:
+    """Tell a pandas or Polars table."""
     return hasattr(data, "columns") and hasattr(data, "shape")
 
 
@@ -101,7 +102,7 @@ def _table_columns(table: Data) -> list[Data]:
 
 def column_names(data: Data) -> list[str] | None:
     """Give a table's column names, if all are strings."""
-    if not _is_table(data):
+    if not is_table(data):
         return None
     names = list(data.columns)
     return names if names and all(isinstance(name, str) for name in names) else None
@@ -174,8 +175,8 @@ def predictors(
         matrix = data[:, None] if data.ndim == 1 else data
         plain = (NUMBERS,) * matrix.shape[1]
         if axes is None or axes == plain:
-            return matrix, plain
-    if _is_table(data):
+            return np.asfortranarray(matrix), plain
+    if is_table(data):
         rows, columns = data.shape[0], _table_columns(data)
     else:
         values, mask = _typed(name, data)
@@ -217,7 +218,7 @@ def vector(name: str, data: Data) -> Floats:
     values = numbers(name, data)
     if values.ndim == 2 and values.shape[1] != 1:
         raise refusal(name, "one value a row, of shape (n,)", values.shape)
-    return values.reshape(-1)
+    return np.ascontiguousarray(values.reshape(-1))
 
 
 def weights(name: str, data: Data, rows: int) -> Floats | None:

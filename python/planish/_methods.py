@@ -1,5 +1,7 @@
 """The named methods of the command line and of `compare`."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import planish
@@ -10,23 +12,27 @@ class Method(NamedTuple):
 
     estimator: str
     options: dict[str, Any]
-    one_predictor: bool = False
+    tuning: Mapping[str, Any] = MappingProxyType({})  # Further options in a backtest
 
     def make(self, **options: Any) -> Any:
         """Give a new estimator, with further options."""
         return getattr(planish, self.estimator)(**{**self.options, **options})
 
 
+REGRESSORS = ("returns", "differences", "levels", "time")
+
+NAIVE = "naive"
+
 METHODS = {
-    "loess": Method("Loess", {}),
+    "loess": Method("Loess", {}, {"span": "auto"}),
     "kernel-gaussian": Method("KernelRegression", {"kernel": "gaussian"}),
     "kernel-epanechnikov": Method("KernelRegression", {"kernel": "epanechnikov"}),
     "knn-uniform": Method("KNNRegression", {"weights": "uniform"}),
     "knn-linear": Method("KNNRegression", {"weights": "linear"}),
     "knn-quadratic": Method("KNNRegression", {"weights": "quadratic"}),
-    "spline-kernel": Method("KernelRegression", {"kernel": "spline"}, one_predictor=True),
-    "smoothing-spline": Method("SmoothingSpline", {}, one_predictor=True),
-    "penalized-spline": Method("PenalizedSpline", {}, one_predictor=True),
+    "spline-kernel": Method("KernelRegression", {"kernel": "spline"}),
+    "smoothing-spline": Method("SmoothingSpline", {}),
+    "penalized-spline": Method("PenalizedSpline", {}),
     "rbf-gradient": Method("RBFNetwork", {"solver": "gradient"}),
     "rbf-exact": Method("ExactRBFNetwork", {}),
 }

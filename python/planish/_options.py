@@ -46,6 +46,13 @@ def whole(name: str, value: object) -> int:
     return int(number(name, value))
 
 
+def at_least(name: str, value: object, least: int) -> int:
+    """Accept a whole number from ``least`` up."""
+    if (count := whole(name, value)) < least:
+        raise refusal(name, f"at least {least}", value)
+    return count
+
+
 def flag(name: str, value: object) -> bool:
     """Accept True or False."""
     if not isinstance(value, bool | np.bool_):

@@ -1,5 +1,5 @@
 # Writes the stored results that the tests compare with. Run it in this folder: Rscript make.R
-# It was last run with R 4.2.2.
+# It needs the packages mgcv and forecast. The results are those of R 4.2.2.
 
 store <- function(name, table) {
   write.csv(lapply(table, sprintf, fmt = "%.15g"), name, row.names = FALSE, quote = FALSE)
@@ -62,3 +62,12 @@ fit <- loess(y ~ a + b + c, space, weights = w, span = 0.6, surface = "direct", 
 result <- predict(fit, at, se = TRUE)
 space[c("three", "three_se", "three_sigma")] <- list(result$fit, result$se.fit, fit$s)
 store("several.csv", space)
+
+forecasts <- data.frame(actual = round(cumsum(rnorm(40)), 3))
+forecasts$first <- round(forecasts$actual + as.numeric(arima.sim(list(ar = 0.5), 40)), 3)
+forecasts$second <- round(forecasts$actual + 1.5 * rnorm(40), 3)
+for (horizon in c(1, 4)) for (power in 1:2) {
+  test <- with(forecasts, forecast::dm.test(actual - first, actual - second, h = horizon, power = power))
+  forecasts[paste(c("statistic", "p"), horizon, power, sep = "_")] <- list(test$statistic, test$p.value)
+}
+store("diebold_mariano.csv", forecasts)

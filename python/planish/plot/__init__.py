@@ -1,8 +1,19 @@
 """Plots, on Matplotlib. Each function takes ``ax=`` and returns the axes that it drew on."""
 
+from planish.plot._backtest import errors, forecasts
 from planish.plot._diagnostics import loss_curve, residuals, selection
 from planish.plot._fit import fit
 from planish.plot._side_by_side import fits, spans
 from planish.plot._window import loess_window
 
-__all__ = ["fit", "fits", "loess_window", "loss_curve", "residuals", "selection", "spans"]
+__all__ = [
+    "errors",
+    "fit",
+    "fits",
+    "forecasts",
+    "loess_window",
+    "loss_curve",
+    "residuals",
+    "selection",
+    "spans",
+]

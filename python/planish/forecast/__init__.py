@@ -1,0 +1,1 @@
+"""Forecasting by regression, and backtests that compare the methods."""

@@ -1,0 +1,196 @@
+"""Rolling-origin backtests, spread over workers by joblib."""
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.base import clone
+
+from planish import _options
+from planish._methods import METHODS, NAIVE
+from planish._progress import Progress
+from planish._types import Data, Floats
+from planish.estimators.base import Smoother
+from planish.forecast.comparison import Comparison, Outcome, Protocol
+from planish.forecast.problem import Problem
+from planish.forecast.series import History, history, named_series
+
+_ORIGINS_PER_TASK = 20
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """Some consecutive forecasts of one series by one method.
+
+    It carries its own data. Dask would put large arguments on one worker, and lose them with it.
+    """
+
+    estimator: Any
+    protocol: Protocol
+    values: Floats  # From the start of the first window to the end of the last
+
+    def __call__(self) -> tuple[Floats, list[str]]:
+        problem, window = self.protocol.problem, self.protocol.window
+        forecasts, reasons = np.full(len(self.values) - window + 1, np.nan), []
+        ours = isinstance(self.estimator, Smoother)
+        model = clone(self.estimator).set_params(n_jobs=1) if ours else None
+        for start in range(len(forecasts)):
+            past = self.values[start : start + window]
+            try:
+                # Other regressors may keep state between fits.
+                fitted = problem.fit(model if ours else clone(self.estimator), past)
+                forecasts[start] = problem.forecast(fitted, past, self.protocol.horizon)[-1]
+            except Exception as error:
+                reasons.append(str(error) if type(error) is ValueError else repr(error))
+        return forecasts, reasons
+
+
+def _named(name: object) -> Any:
+    method = _options.choice("methods", name, {NAIVE: None, **METHODS})
+    return method and method.make(**method.tuning)
+
+
+def _estimators(methods: Iterable[str] | Mapping[str, Any] | None) -> dict[str, Any]:
+    if not isinstance(methods, Mapping):
+        names = METHODS if methods is None else [methods] if isinstance(methods, str) else methods
+        methods = {name: name for name in names} if all(isinstance(n, str) for n in names) else None
+    if methods is None:
+        raise ValueError("methods must be a list of names, or a mapping of names to regressors")
+    found = {name: _named(m) if isinstance(m, str) else m for name, m in methods.items()}
+    if found.pop(NAIVE, None) is not None:
+        raise ValueError(
+            f"methods must keep the name {NAIVE!r} for the last value; got a regressor"
+        )
+    for name, estimator in found.items():
+        if not all(hasattr(estimator, member) for member in ("fit", "predict", "get_params")):
+            raise _options.refusal(f"methods[{name!r}]", "a scikit-learn regressor", estimator)
+    return found
+
+
+def _recent(series: Data, protocol: Protocol) -> History:
+    """Give the part of a series that the backtest uses."""
+    values, dates = history(series)
+    needed = protocol.window + protocol.horizon - 1 + protocol.test
+    if len(values) < needed:
+        raise ValueError(
+            f"series must have {needed} values for window {protocol.window}, test {protocol.test} "
+            f"and horizon {protocol.horizon}; got {len(values)}"
+        )
+    values, dates = values[-needed:], dates[-needed:]
+    protocol.problem.steps(values[protocol.test - 1 : protocol.window])  # Part of every window
+    if (zero := values[-protocol.test :] == 0).any():
+        where = dates[-protocol.test :][zero][0]
+        raise ValueError(
+            f"an actual value must not be zero, since MAPE divides by it; got 0 at {where}"
+        )
+    return History(values, dates)
+
+
+def _workers(n_jobs: int | None) -> int:
+    if n_jobs is not None:
+        return _options.threads(n_jobs)
+    if configured := joblib.parallel.get_active_backend()[1]:
+        return int(configured)
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(limit), joblib.cpu_count()) if limit.isdigit() and int(limit) else -1
+
+
+def _run(
+    histories: dict[Hashable, History], estimators: dict[str, Any], protocol: Protocol, n_jobs: int
+) -> Iterator[tuple[tuple[str, Hashable, int], tuple[Floats, list[str]]]]:
+    starts = range(0, protocol.test, _ORIGINS_PER_TASK)
+    # The named methods end with the slowest, which should start first.
+    keys = [
+        (method, name, start)
+        for method in reversed(estimators)
+        for name in histories
+        for start in starts
+    ]
+
+    def task(method: str, name: Hashable, start: int) -> Any:
+        end = min(protocol.test, start + _ORIGINS_PER_TASK) + protocol.window - 1
+        return joblib.delayed(
+            _Task(estimators[method], protocol, histories[name].values[start:end])
+        )()
+
+    # The core releases the GIL, and threads start at once.
+    ours = all(isinstance(estimator, Smoother) for estimator in estimators.values())
+    parallel = joblib.Parallel(
+        n_jobs, prefer="threads" if ours else "processes", return_as="generator"
+    )
+    with Progress("Backtesting") as progress:
+        for done, result in enumerate(parallel(task(*key) for key in keys)):
+            progress((done + 1) / len(keys))
+            yield keys[done], result
+
+
+def compare(
+    series: Data,
+    methods: Iterable[str] | Mapping[str, Any] | None = None,
+    *,
+    regressor: str = "returns",
+    lags: int = 1,
+    window: int = 250,
+    test: int = 60,
+    horizon: int = 1,
+    n_jobs: int | None = None,
+) -> Comparison:
+    """Backtest forecasting methods against the last value, on a rolling origin.
+
+    Each of the last ``test`` values is forecast from the ``window`` values that end ``horizon``
+    steps before it and from nothing later: every method is tuned afresh each time.
+
+    Parameters
+    ----------
+    series : series, DataFrame or mapping of names to series
+        Each as for `Forecaster.fit`. One that cannot be used is reported, and the others go on.
+    methods : list of str, or mapping of names to regressors, optional
+        By default all named methods. ``"naive"``, the last value, is always there.
+    regressor, lags
+        As for `Forecaster`.
+    window, test, horizon : int
+        The values that each fit sees, the number of forecasts, and the steps ahead.
+    n_jobs : int, optional
+        Workers; all cores by default. ``joblib.parallel_config`` chooses where they run. The
+        result depends on neither.
+
+    Examples
+    --------
+    >>> import planish
+    >>> result = planish.compare(planish.datasets.load("wti"), ["loess", "knn-uniform"])
+    >>> list(result.table.index), bool(result.table["vs_naive"].between(0.9, 1.1).all())
+    (['naive', 'loess', 'knn-uniform'], True)
+    """
+    problem = Problem.checked(regressor, lags)
+    protocol = Protocol(
+        problem,
+        _options.at_least("window", window, problem.fewest_values),
+        _options.at_least("test", test, 1),
+        _options.at_least("horizon", horizon, 1),
+    )
+    workers, estimators = _workers(n_jobs), _estimators(methods)
+    left_out = {
+        name: f"takes one predictor, and lags is {problem.lags}"
+        for name, estimator in estimators.items()
+        if problem.predictors > 1 and getattr(estimator, "_one_predictor_only", False)
+    }
+    estimators = {name: estimator for name, estimator in estimators.items() if name not in left_out}
+
+    given = named_series(series)
+    histories, unusable = {}, {}
+    for name, one in given.items():
+        try:
+            histories[name] = _recent(one, protocol)
+        except ValueError as error:
+            unusable[name] = str(error)
+    if not histories:
+        reasons = [f"{name}: {reason}" for name, reason in unusable.items()]
+        raise ValueError("; ".join(reasons[:3]) or "series must hold at least one series; got none")
+
+    outcome = Outcome.start(list(given), histories, unusable, list(estimators), protocol)
+    for key, result in _run(histories, estimators, protocol, workers):
+        outcome.record(*key, *result)
+    return Comparison(outcome, left_out)

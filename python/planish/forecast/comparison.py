@@ -1,0 +1,238 @@
+"""The result of a backtest."""
+
+import html
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from planish import _options
+from planish._methods import NAIVE
+from planish._types import Floats
+from planish.forecast.problem import Problem
+from planish.forecast.series import History
+from planish.metrics import _test_differences
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_NOTES = 8
+_FORMATS = {
+    "mape": "{:.3f}",
+    "mae": "{:.4g}",
+    "rmse": "{:.4g}",
+    "vs_naive": "{:.3f}",
+    "p_value": "{:.3f}",
+    "failed": "{:d}",
+}
+
+
+class Protocol(NamedTuple):
+    """What is forecast, and from what."""
+
+    problem: Problem
+    window: int
+    test: int
+    horizon: int
+
+
+@dataclass
+class Outcome:
+    """Forecasts as they come in, with the axes method, usable series and origin."""
+
+    protocol: Protocol
+    names: list[Hashable]
+    methods: dict[str, int]
+    usable: dict[Hashable, int]
+    dates: "pd.Index[Any]"
+    actual: Floats
+    forecasts: Floats
+    failures: Counter[tuple[Hashable, str, str]]
+
+    @classmethod
+    def start(
+        cls,
+        names: list[Hashable],
+        histories: dict[Hashable, History],
+        unusable: dict[Hashable, str],
+        methods: list[str],
+        protocol: Protocol,
+    ) -> Self:
+        """Begin with the naive forecasts, and with the failures of unusable series."""
+        test, places = protocol.test, {name: i for i, name in enumerate([NAIVE, *methods])}
+        values = np.array([history.values for history in histories.values()])
+        first, *others = (history.dates[-test:] for history in histories.values())
+        forecasts = np.full((len(places), len(values), test), np.nan)
+        forecasts[0] = values[:, protocol.window - 1 :][:, :test]
+        failures = Counter(
+            {(name, method, why): test for name, why in unusable.items() for method in places}
+        )
+        usable = {name: i for i, name in enumerate(histories)}
+        return cls(
+            protocol,
+            names,
+            places,
+            usable,
+            first.append(others),
+            values[:, -test:],
+            forecasts,
+            failures,
+        )
+
+    def record(
+        self, method: str, name: Hashable, start: int, forecasts: Floats, reasons: list[str]
+    ) -> None:
+        """Take in one task's result."""
+        self.forecasts[self.methods[method], self.usable[name], start : start + len(forecasts)] = (
+            forecasts
+        )
+        self.failures.update((name, method, reason) for reason in reasons)
+
+
+def _labels(names: Any) -> "pd.Index[Any]":
+    labels: pd.Index[Any] = pd.Index(list(names), tupleize_cols=False)
+    return labels
+
+
+def _series_means(errors: Floats) -> "pd.Series[float]":
+    return pd.DataFrame(errors).mean(axis=1)
+
+
+def _scores(outcome: Outcome, forecasts: Floats, days: Any) -> dict[str, float]:
+    errors = np.abs(forecasts - outcome.actual)
+    percent = 100 * errors / np.abs(outcome.actual)
+    # Naive is judged on the same forecasts, so that a failure on a hard day is no advantage.
+    naive = np.where(
+        np.isnan(errors), np.nan, 100 * np.abs(outcome.forecasts[0] / outcome.actual - 1)
+    )
+    mape, naive_mape = _series_means(percent).mean(), _series_means(naive).mean()
+    # Series that move together are not independent evidence, so each date counts once.
+    differences = pd.Series((percent - naive).ravel()).groupby(days).mean().dropna().to_numpy()
+    horizon = outcome.protocol.horizon
+    with np.errstate(over="ignore", invalid="ignore"):
+        return {
+            "mape": mape,
+            "mae": _series_means(errors).mean(),
+            "rmse": float(np.sqrt(_series_means(errors**2)).mean()),
+            "vs_naive": mape / naive_mape if naive_mape else 1.0 if mape == 0 else np.inf,
+            "p_value": _test_differences(differences, horizon).p_value
+            if len(differences) > horizon
+            else np.nan,
+        }
+
+
+class Comparison:
+    """The result of `planish.compare`.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row a method. ``mape``, ``mae`` and ``rmse`` are means over the series. ``vs_naive`` is
+        the MAPE over that of the last value, on the same forecasts. ``p_value`` is the
+        Diebold-Mariano test of that difference. ``failed`` counts the forecasts that are missing.
+    mape : DataFrame
+        A row a method, a column a series.
+    forecasts : DataFrame
+        ``series``, ``method``, ``date``, ``actual`` and ``forecast``, which is NaN if it failed.
+    failures : DataFrame
+        ``series``, ``method``, ``reason`` and ``count``.
+    left_out : dict
+        The methods that cannot take the lags, with the reason.
+
+    Examples
+    --------
+    >>> import planish
+    >>> planish.compare(planish.datasets.load("wti"), ["kernel-gaussian"], test=30)
+    30 forecasts of 1 series, 1 step ahead, each from 250 values (returns, 1 lag)
+    ...
+    No method beats the last value at the 5% level...
+    """
+
+    def __init__(self, outcome: Outcome, left_out: dict[str, str]) -> None:
+        self._protocol, self.left_out = outcome.protocol, left_out
+        methods, usable = pd.Index(list(outcome.methods), name="method"), _labels(outcome.usable)
+        test = outcome.protocol.test
+        self.failures = pd.DataFrame(
+            [(*key, count) for key, count in outcome.failures.items()],
+            columns=["series", "method", "reason", "count"],
+        )
+        percent = 100 * np.abs(outcome.forecasts / outcome.actual - 1)
+        by_series = pd.DataFrame([_series_means(part) for part in percent], methods)
+        self.mape = by_series.set_axis(usable, axis=1).reindex(columns=_labels(outcome.names))
+        self.forecasts = pd.DataFrame(
+            {
+                "series": np.tile(usable.repeat(test), len(methods)),
+                "method": methods.repeat(outcome.actual.size),
+                "date": outcome.dates[np.tile(np.arange(outcome.actual.size), len(methods))],
+                "actual": np.tile(outcome.actual.ravel(), len(methods)),
+                "forecast": outcome.forecasts.ravel(),
+            }
+        )
+        dated = isinstance(outcome.dates, pd.DatetimeIndex | pd.PeriodIndex)
+        days = outcome.dates if dated else np.tile(np.arange(test), len(usable))
+        self.table = pd.DataFrame(
+            [_scores(outcome, part, days) for part in outcome.forecasts], methods
+        )
+        self.table.loc[NAIVE, ["vs_naive", "p_value"]] = [1.0, np.nan]
+        failed = self.failures.groupby("method")["count"].sum()
+        self.table["failed"] = failed.reindex(methods, fill_value=0).astype(int)
+
+    def plot(self, kind: str = "errors", *, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the ``"errors"`` or the ``"forecasts"``, as the `planish.plot` of that name does."""
+        from planish import plot
+
+        kinds: dict[str, Any] = {"errors": plot.errors, "forecasts": plot.forecasts}
+        drawn: Axes = _options.choice("kind", kind, kinds)(self, ax=ax, **options)
+        return drawn
+
+    def _heading(self) -> str:
+        problem, window, test, horizon = self._protocol
+        lags = (
+            "" if problem.regressor == "time" else f", {problem.lags} lag{'s' * (problem.lags > 1)}"
+        )
+        return (
+            f"{test} forecasts of {self.mape.shape[1]} series, {horizon} step{'s' * (horizon > 1)} "
+            f"ahead, each from {window} values ({problem.regressor}{lags})"
+        )
+
+    def _notes(self) -> list[str]:
+        tested = self.table["p_value"].count()
+        better = self.table.query("vs_naive < 1 and p_value < 0.05")
+        if len(better):
+            notes = [
+                f"Better than the last value at the 5% level: {', '.join(map(str, better.index))}."
+            ]
+            if tested > 1 and better["p_value"].min() * tested >= 0.05:
+                notes[0] += f" Among {tested} methods, chance alone could give that."
+        else:
+            notes = ["No method beats the last value at the 5% level."] if tested else []
+        notes += [f"Left out: {name} {reason}." for name, reason in self.left_out.items()]
+        causes = self.failures.groupby(["series", "reason"], sort=False)
+        for (name, reason), rows in list(causes)[:_MOST_NOTES]:
+            who = (
+                "all methods"
+                if len(rows) == len(self.table)
+                else ", ".join(map(str, rows["method"]))
+            )
+            notes.append(f"Failed: {rows['count'].sum()} forecasts of {name} by {who}: {reason}")
+        if causes.ngroups > _MOST_NOTES:
+            notes.append(f"{causes.ngroups - _MOST_NOTES} more causes of failure are not shown.")
+        return notes
+
+    def _cells(self) -> pd.DataFrame:
+        text = {name: self.table[name].map(layout.format) for name, layout in _FORMATS.items()}
+        return pd.DataFrame(text).replace("nan", "").rename_axis(None)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [self._heading(), "", self._cells().to_string(), "", *self._notes()]
+        ).rstrip()
+
+    def _repr_html_(self) -> str:
+        heading, *notes = (
+            f"<p>{html.escape(line)}</p>" for line in [self._heading(), *self._notes()]
+        )
+        return "".join([heading, self._cells().to_html(), *notes])

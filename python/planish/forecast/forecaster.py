@@ -1,0 +1,61 @@
+"""Forecasts from any regressor."""
+
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from planish import _options
+from planish._types import Data, Floats
+from planish.forecast.problem import Problem
+from planish.forecast.series import history
+
+
+class Forecaster(BaseEstimator):  # type: ignore[misc]
+    """Forecasts a series by regression on its own past.
+
+    Parameters
+    ----------
+    estimator : scikit-learn regressor
+        It is cloned, and never changed.
+    regressor : {"returns", "differences", "levels", "time"}
+        What it learns: the next log-return, change or value from the last ``lags`` of them, or the
+        value from the row number.
+    lags : int
+        How many past steps are the predictors.
+
+    Attributes
+    ----------
+    estimator_ : regressor
+        The fitted clone.
+
+    Examples
+    --------
+    >>> import planish
+    >>> growth = [100 * 1.1**year for year in range(12)]
+    >>> planish.Forecaster(planish.KernelRegression()).fit(growth).forecast(2).round(1)
+    array([313.8, 345.2])
+    """
+
+    def __init__(self, estimator: Any, regressor: str = "returns", lags: int = 1) -> None:
+        self.estimator = estimator
+        self.regressor = regressor
+        self.lags = lags
+
+    def fit(self, series: Data) -> Self:
+        """Fit to a series.
+
+        A pandas Series on dates may be in any order; anything else must be oldest first. Missing
+        values are skipped, so a step is one observation, such as a trading day.
+        """
+        problem, values = Problem.checked(self.regressor, self.lags), history(series).values
+        self.estimator_ = problem.fit(clone(self.estimator), values)
+        self._fitted_to = (problem.regressor, problem.lags, values)
+        return self
+
+    def forecast(self, horizon: int = 1) -> Floats:
+        """Give the next ``horizon`` values."""
+        check_is_fitted(self)
+        regressor, lags, values = self._fitted_to
+        steps = _options.at_least("horizon", horizon, 1)
+        return Problem(regressor, lags).forecast(self.estimator_, values, steps)

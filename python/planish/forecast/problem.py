@@ -1,0 +1,85 @@
+"""Turns a series into a regression, and a regression's predictions back into a forecast."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from planish import _options
+from planish._methods import REGRESSORS
+from planish._types import Floats
+
+_FARTHEST = 100_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What an estimator learns from a series."""
+
+    regressor: str
+    lags: int
+
+    @classmethod
+    def checked(cls, regressor: object, lags: object) -> Self:
+        """Make one from a user's options."""
+        known = _options.choice("regressor", regressor, {name: name for name in REGRESSORS})
+        return cls(known, _options.at_least("lags", lags, 1))
+
+    @property
+    def predictors(self) -> int:
+        """The number of columns that the estimator gets."""
+        return 1 if self.regressor == "time" else self.lags
+
+    @property
+    def fewest_values(self) -> int:
+        """The length of a series that gives two rows to fit."""
+        return 2 + {"time": 0, "levels": self.lags}.get(self.regressor, self.lags + 1)
+
+    def steps(self, values: Floats) -> Floats:
+        """Give the series that the estimator predicts."""
+        if self.regressor == "returns":
+            if (values <= 0).any():
+                raise ValueError(
+                    f"regressor 'returns' needs values above zero; got {values[values <= 0][0]:g}. "
+                    "Use the regressor 'differences'"
+                )
+            return np.log(values[1:] / values[:-1])
+        return np.diff(values) if self.regressor == "differences" else values
+
+    def fit(self, estimator: Any, values: Floats) -> Any:
+        """Fit the estimator, with the oldest lag in the first column."""
+        if len(values) < self.fewest_values:
+            rule = f"at least {self.fewest_values} values long for {self.lags} lag(s)"
+            raise _options.refusal("series", rule, len(values))
+        steps = self.steps(values)
+        if self.regressor == "time":
+            x, y = np.arange(len(steps), dtype=float)[:, None], steps.copy()
+        else:
+            x = np.column_stack([steps[lag : lag - self.lags] for lag in range(self.lags)])
+            y = steps[self.lags :].copy()
+        estimator.fit(x, y)
+        return estimator
+
+    def forecast(self, estimator: Any, values: Floats, horizon: int) -> Floats:
+        """Give the next values. Each step's prediction is a lag of the following ones."""
+        if horizon > _FARTHEST:
+            raise _options.refusal("horizon", f"at most {_FARTHEST}", horizon)
+        if self.regressor == "time":
+            ahead = np.arange(len(values), len(values) + horizon, dtype=float)
+            result = np.ravel(estimator.predict(ahead[:, None]))
+        else:
+            path = np.concatenate(
+                [self.steps(values[-self.lags - 1 :])[-self.lags :], np.empty(horizon)]
+            )
+            for step in range(horizon):
+                recent = path[None, step : step + self.lags].copy()
+                path[step + self.lags] = np.ravel(estimator.predict(recent))[0]
+            result = path[self.lags :]
+        if self.regressor == "returns":
+            with np.errstate(over="ignore"):
+                result = values[-1] * np.exp(result.cumsum())
+        elif self.regressor == "differences":
+            result = values[-1] + result.cumsum()
+        if not np.isfinite(result).all():
+            raise ValueError("the forecast is not finite")
+        return result
