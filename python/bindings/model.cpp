@@ -27,6 +27,8 @@ void bind_options(py::module_& module) {
   py::class_<FitCall>(module, "FitCall", py::module_local())
       .def(py::init([](FitCall::Array x, FitCall::Array y, const OptionalVector& sample_weight,
                        const OptionalVector& score_weight, int threads, py::object progress) {
+             if (x.ndim() != 2 || y.ndim() != 1)
+               throw InvalidArgument("x must be a matrix, and y a vector");
              return FitCall{std::move(x),
                             std::move(y),
                             {copy_or_empty(sample_weight), copy_or_empty(score_weight)},

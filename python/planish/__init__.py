@@ -24,13 +24,19 @@ _HOMES = {
     "PenalizedSpline": "estimators.spline",
     "RBFNetwork": "estimators.rbf",
     "ExactRBFNetwork": "estimators.rbf",
+    "Forecaster": "forecast.forecaster",
+    "compare": "forecast.backtest",
+    "Comparison": "forecast.comparison",
+    "read_table": "reading.table",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
-_MODULES = ("datasets", "plot")
+_MODULES = ("datasets", "metrics", "model_selection", "plot")
 
 if TYPE_CHECKING:
     from planish import datasets as datasets
+    from planish import metrics as metrics
+    from planish import model_selection as model_selection
     from planish import plot as plot
     from planish._lowess import lowess as lowess
     from planish.estimators.kernel import KernelRegression as KernelRegression
@@ -42,6 +48,10 @@ if TYPE_CHECKING:
     from planish.estimators.selection import Selection as Selection
     from planish.estimators.spline import PenalizedSpline as PenalizedSpline
     from planish.estimators.spline import SmoothingSpline as SmoothingSpline
+    from planish.forecast.backtest import compare as compare
+    from planish.forecast.comparison import Comparison as Comparison
+    from planish.forecast.forecaster import Forecaster as Forecaster
+    from planish.reading.table import read_table as read_table
 else:
     __all__ = [*_HOMES]
 

@@ -16,7 +16,8 @@ def note(text: str) -> None:
     print(f"planish: {text}", file=sys.stderr)
 
 
-def _describe(error: Exception) -> str:
+def describe(error: Exception) -> str:
+    """Word an error for the user."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return "out of memory" if isinstance(error, MemoryError) else str(error)
@@ -39,6 +40,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (ValueError, OSError, ImportError, MemoryError) as error:
-        note(f"error: {_describe(error)}")
+        note(f"error: {describe(error)}")
         return _MISTAKE
     return 0

@@ -1,20 +1,21 @@
 """Writes results whole or not at all, and never over the input."""
 
 import contextlib
-import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from planish._core import core
 
+_Formatter = Callable[[slice], list[str]]
+
+_ROWS_AT_ONCE = 20_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SPREADSHEETS = (".xlsx", ".xls", ".xlsm", ".ods")
 
@@ -66,36 +67,48 @@ def _replacing(name: str) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _as_text(value: object) -> object:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+def _as_text(value: object) -> str:
+    """Quote a name as CSV needs, and keep a spreadsheet from running it as a formula."""
+    text = str(value)
+    if text.lstrip(" ").startswith(_FORMULA_STARTS):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if set(text) & set('",;\t\r\n') else text
 
 
-def _iso_8601(dates: "pd.Series[Any]") -> Any:
+def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
     zoned = dates.dt.tz is not None
     values = (dates.dt.tz_convert(None) if zoned else dates).to_numpy()
     missing = np.isnat(values)
     units: Any = ("s", "ms", "us", "ns") if zoned else ("D", "s", "ms", "us", "ns")
     unit = next(u for u in units if ((values == values.astype(f"M8[{u}]")) | missing).all())
-    text = np.datetime_as_string(values, unit=unit, timezone="UTC" if zoned else "naive")
-    return np.where(missing, "", text)
+    zone: Any = "UTC" if zoned else "naive"
+    return lambda rows: np.where(
+        missing[rows], "", np.datetime_as_string(values[rows], unit, zone)
+    ).tolist()
 
 
-def _cells(column: "pd.Series[Any]") -> Any:
+def _formatter(column: "pd.Series[Any]") -> _Formatter:
     if pd.api.types.is_datetime64_any_dtype(column):
         return _iso_8601(column)
-    return column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text)
+    values = column.to_numpy()
+    if values.dtype == np.float64:
+        return lambda rows: core.number_text(values[rows])
+    return lambda rows: [
+        *map(str if values.dtype.kind in "iu" else _as_text, values[rows].tolist())
+    ]
 
 
 def write_csv(table: pd.DataFrame, name: str | None) -> None:
-    """Write UTF-8 CSV to a file, or to standard output."""
-    cells = pd.DataFrame({i: _cells(table.iloc[:, i]) for i in range(table.shape[1])})
-    header = [str(_as_text(column)) for column in table.columns]
+    """Write UTF-8 CSV to a file, or to standard output. Numbers keep all their digits."""
+    formatters = [_formatter(column) for _, column in table.items()]
     with contextlib.ExitStack() as stack:
-        to = (
-            sys.stdout.buffer if name in (None, "-") else stack.enter_context(_replacing(str(name)))
-        )
-        cells.to_csv(to, header=header, index=False, encoding="utf-8", lineterminator=os.linesep)
+        file = sys.stdout.buffer
+        if name is not None and name != "-":
+            file = stack.enter_context(stack.enter_context(_replacing(name)).open("wb"))
+        file.write((",".join(map(_as_text, table.columns)) + "\n").encode())
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            cells = (formatter(slice(start, start + _ROWS_AT_ONCE)) for formatter in formatters)
+            file.write(("\n".join(map(",".join, zip(*cells, strict=True))) + "\n").encode())
 
 
 def _image_format(name: str) -> str:
@@ -103,11 +116,11 @@ def _image_format(name: str) -> str:
 
 
 @contextlib.contextmanager
-def drawing(name: str) -> Iterator["Axes"]:
+def drawing(name: str, rows: int = 1) -> Iterator[Any]:
     """Give axes that are saved as an image afterwards. No window or display is involved."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 5), dpi=130, layout="constrained")
-    yield figure.add_subplot()
+    figure = Figure(figsize=(9, 1 + 4 * rows), dpi=130, layout="constrained")
+    yield figure.subplots(rows)
     with _replacing(name) as draft:
         figure.savefig(draft, format=_image_format(name))

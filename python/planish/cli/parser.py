@@ -5,13 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 import planish
-from planish._methods import METHODS
+from planish._methods import METHODS, REGRESSORS
 from planish.datasets import NAMES
 
 _SMOOTH_EXAMPLES = """\
 examples:
   planish smooth --example co2 --plot co2.png
   planish smooth prices.csv --x Date --y Close --span 0.1 -o smooth.csv
+  planish smooth prices.csv --method smoothing-spline --interval 0.95
+  planish smooth survey.xlsx --x east --x north --y depth --span auto
+"""
+_COMPARE_EXAMPLES = """\
+examples:
+  planish compare --example wti
+  planish compare prices/*.csv --regressor levels --end 2009-12-31 -o forecasts.csv
 """
 
 
@@ -66,17 +73,39 @@ def _add_command(commands: Any, name: str, summary: str, examples: str) -> argpa
         allow_abbrev=False,
     )
     parser.add_argument("--example", choices=NAMES, help="use a bundled series in place of a file")
-    parser.add_argument("--y", metavar="COL", help="the column of values")
+    parser.add_argument(
+        "--x",
+        action="append",
+        metavar="COL",
+        help="the predictor (default: the dates); smooth takes it several times",
+    )
+    parser.add_argument("--y", metavar="COL", help="the values (default: the closing price)")
     parser.add_argument("-o", "--output", metavar="OUT", help="write the CSV to this file")
     parser.add_argument("--plot", metavar="PNG", help="draw the result into this image file")
     parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
+    reading = parser.add_argument_group("reading", "Needed only where a file is ambiguous.")
+    reading.add_argument("--encoding", help="such as utf-8, gbk or cp1252")
+    reading.add_argument("--sep", metavar="CHAR", help="the separator, or tab")
+    reading.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,"
+    )
+    order = reading.add_mutually_exclusive_group()
+    order.add_argument("--dayfirst", action="store_const", const=True, help="01/02 is 1 February")
+    order.add_argument(
+        "--monthfirst",
+        action="store_const",
+        const=False,
+        dest="dayfirst",
+        help="01/02 is January 2",
+    )
     return parser
 
 
 def _add_smooth(commands: Any) -> None:
     parser = _add_command(commands, "smooth", "smooth a column and write CSV", _SMOOTH_EXAMPLES)
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table")
-    parser.add_argument("--x", action="append", metavar="COL", help="the predictor's column")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="CSV, TSV or Excel; - for standard input"
+    )
     parser.add_argument(
         "--method", choices=METHODS, default="loess", metavar="NAME", help=", ".join(METHODS)
     )
@@ -94,15 +123,47 @@ def _add_smooth(commands: Any) -> None:
         options.add_argument(option_name(parameter), type=kind, help=text)
 
 
+def _add_compare(commands: Any) -> None:
+    parser = _add_command(
+        commands, "compare", "backtest the methods as forecasters", _COMPARE_EXAMPLES
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a file for each series")
+    study = parser.add_argument_group("the backtest")
+    study.add_argument(
+        "--methods",
+        type=lambda text: text.replace(",", " ").split(),
+        metavar="NAME,...",
+        help="of " + ", ".join(METHODS) + " (default: all)",
+    )
+    study.add_argument(
+        "--regressor",
+        choices=REGRESSORS,
+        default="returns",
+        help="what a method learns from (default: returns)",
+    )
+    for name, default, text in (
+        ("lags", 1, "past steps that are predictors"),
+        ("window", 250, "values that each fit sees"),
+        ("test", 60, "forecasts of each series"),
+        ("horizon", 1, "steps ahead"),
+    ):
+        study.add_argument(
+            f"--{name}", type=int, default=default, metavar="N", help=f"{text} (default: {default})"
+        )
+    study.add_argument("--end", metavar="DATE", help="the last date to forecast")
+    study.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
 def make_parser() -> argparse.ArgumentParser:
     """Build the parser of the whole command."""
     parser = argparse.ArgumentParser(
         prog="planish",
         description="Exact nonparametric regression.",
-        epilog=_SMOOTH_EXAMPLES,
+        epilog=_SMOOTH_EXAMPLES + _COMPARE_EXAMPLES.removeprefix("examples:\n"),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"planish {planish.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_smooth(commands)
+    _add_compare(commands)
     return parser

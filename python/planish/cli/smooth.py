@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-import planish
 from planish._methods import METHODS
 from planish.cli import note, output
+from planish.cli.columns import read_columns
 from planish.cli.parser import METHOD_OPTIONS, option_name
 from planish.estimators.summary import smoothing_choices
 
@@ -32,20 +32,23 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.file is None) == (arguments.example is None):
         raise ValueError("give either a FILE or --example")
     output.check_destinations(arguments.output, arguments.plot, filter(None, [arguments.file]))
+    if arguments.interval is not None and not 0 < arguments.interval < 1:
+        raise ValueError(
+            f"--interval must be between 0 and 1, such as 0.95; got {arguments.interval:g}"
+        )
     model = _estimator(arguments)
-    if arguments.example:
-        table = planish.datasets.load(arguments.example).reset_index()
-    else:
-        table = pd.read_csv(arguments.file, usecols=[*arguments.x, arguments.y])
-        table = table[[*arguments.x, arguments.y]]
-        if not pd.api.types.is_numeric_dtype(table.iloc[:, 0]):
-            table[arguments.x[0]] = pd.to_datetime(table.iloc[:, 0], format="ISO8601")
+    columns = read_columns(arguments.file, arguments)
+    table = columns.frame
     x, y = table.iloc[:, :-1], table.iloc[:, -1]
+    no_x = x.isna().any(axis=1)
+    note(columns.describe({"no x": int(no_x.sum()), "no y": int((y.isna() & ~no_x).sum())}))
+    if arguments.plot and x.shape[1] > 2:
+        raise ValueError(f"--plot needs one or two columns in --x; got {x.shape[1]}")
     results = {"fitted": model.fit(x, y).predict(x)}
     if arguments.interval is not None:
         results["lower"], results["upper"] = model.predict_interval(x, arguments.interval)
-    note(f"{len(table):,} rows, {model.n_missing_:,} left out")
-    note("; ".join(f"{name} {text}" for name, text in smoothing_choices(model).items()))
+    choices = "; ".join(f"{name} {text}" for name, text in smoothing_choices(model).items())
+    note(f"{arguments.method}: {choices}")
     if arguments.plot:
         with output.drawing(arguments.plot) as ax:
             model.plot(level=arguments.interval, ax=ax)

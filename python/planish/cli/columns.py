@@ -1,0 +1,112 @@
+"""Chooses and reads the columns that a command works on."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pandas as pd
+
+import planish
+from planish.reading.table import Table
+
+_PREDICTORS = ("Date", "日期", "x")
+_VALUES = ("Close", "收盘价", "收盘", "Price", "Close/Last", "y")
+_VOLUMES = ("Volume", "Vol", "Vol.", "成交量")
+
+
+class Columns(NamedTuple):
+    """The chosen columns, with the predictors first and y last."""
+
+    frame: pd.DataFrame
+    idle: "pd.Series[bool] | None"  # Rows with zero volume, where most have some
+    remark: str
+
+    def describe(self, left_out: dict[str, int]) -> str:
+        """Say which columns and rows were used."""
+        *x, y = self.frame.columns
+        reasons = ", ".join(
+            f"{count:,} with {reason}" for reason, count in left_out.items() if count
+        )
+        names = (f"x = {', '.join(x)}; " if x else "") + f"y = {y}"
+        rows = f"{len(self.frame):,} rows read, left out: {reasons or 'none'}"
+        return f"{names}; {rows}{self.remark}"
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put the file's name before an error's message."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{'standard input' if file == '-' else file}: {error}") from None
+
+
+def _first_found(table: Table, names: tuple[str, ...], kind: str | None) -> str | None:
+    found = (table.find(name) for name in names)
+    return next((name for name in found if name and kind in (None, table.kinds[name])), None)
+
+
+def _choose(
+    table: Table, x_given: list[str] | None, y_given: str | None, x_optional: bool
+) -> list[str]:
+    x = [table.require(name) for name in x_given or ()]
+    y = table.require(y_given) if y_given is not None else None
+    dates = [name for name in table.names if table.kinds[name] == "dates" and name != y]
+    if not x and len(dates) == 1:
+        x = dates
+    elif not x and (named_x := _first_found(table, _PREDICTORS, None)):
+        x = [named_x]
+    y = y or _first_found(table, _VALUES, "numbers")
+    # An unnamed first column is the row numbers that pandas and R write.
+    numbered = (
+        table.names[0] == "column 1"
+        and table.names[-1] != f"column {len(table.names)}"
+        and len(table.names) > 2
+    )
+    named = table.names[numbered:]
+    if len(named) <= 2 and not dates[1:]:
+        free = [name for name in named if name not in (*x, y)]
+        y = y or (free.pop() if free else None)
+        x = x or free
+    lacking = ["--x"] * (not x and not (x_optional and not dates)) + ["--y"] * (y is None)
+    if lacking or y is None:
+        raise ValueError(f"give {' and '.join(lacking)}; the columns are {table.listing()}")
+    if len({*x, y}) <= len(x):
+        raise ValueError(f"--x and --y must name different columns; got {', '.join([*x, y])}")
+    return [*x, y]
+
+
+def _idle_rows(volume: "pd.Series[str]") -> "pd.Series[bool] | None":
+    # As text, since volumes are also written as 13.43B.
+    mantissa = volume.dropna().astype(str).str.replace(r"[eE][-+]?\d+$", "", regex=True)
+    traded = mantissa.str.contains("[1-9]")
+    idle = ~traded & mantissa.str.contains("0")
+    return idle.reindex(volume.index, fill_value=False) if 2 * traded.sum() > len(traded) else None
+
+
+def read_columns(
+    file: str | None, arguments: argparse.Namespace, as_series: bool = False
+) -> Columns:
+    """Read a file, or the example. For a series, x is optional and the volume is looked at."""
+    if file is None:
+        return Columns(planish.datasets.load(arguments.example).reset_index(), None, "")
+    with naming(file):
+        table = Table(
+            file, arguments.encoding, arguments.sep, arguments.dayfirst, arguments.decimal
+        )
+        names = _choose(table, arguments.x, arguments.y, as_series)
+        kinds = {
+            name: "dates" if table.kinds[name] == "dates" and name != names[-1] else "numbers"
+            for name in names
+        }
+        volume = _first_found(table, _VOLUMES, None) if as_series else None
+        if volume is None or volume in kinds:
+            frame, idle = table.read(kinds), None
+        else:
+            frame = table.read({**kinds, volume: "text"})
+            idle = _idle_rows(frame.pop(volume))
+    footer = table.layout.footer_lines
+    return Columns(
+        frame, idle, f"; {footer} line{'s' * (footer > 1)} of footer skipped" * (footer > 0)
+    )

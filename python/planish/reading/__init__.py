@@ -1,0 +1,1 @@
+"""Reads tables as vendors and spreadsheets write them."""

@@ -1,0 +1,116 @@
+"""Dates in their usual spellings."""
+
+import datetime
+import re
+from typing import Any
+
+import pandas as pd
+
+from planish.reading.cells import Cells, complaint
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
+_TIME = (
+    r"(?:(?:T|,?\s+)(?P<hour>\d\d?)(?P<clock>:\d\d(?::\d\d(?:[.,]\d+)?)?)"
+    r"\s*(?P<half>[ap]m)?\s*(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+)
+_SPELLINGS = [
+    re.compile(_WEEKDAY + date + _TIME, re.IGNORECASE | re.ASCII)
+    for date in (
+        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)日?",
+        r"(?P<year>(?:1[89]|2[01])\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
+        r"(?P<year>\d{4})[-/年](?P<month>\d\d?)月?",
+        r"(?P<month>\d\d?)[-/](?P<year>\d{4})",
+        rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_YEAR}",
+        rf"{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+        rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
+        rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
+        rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+    )
+]
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _parts(text: str) -> dict[str, Any] | None:
+    return next((m.groupdict() for spelling in _SPELLINGS if (m := spelling.fullmatch(text))), None)
+
+
+def looks_like_date(text: str) -> bool:
+    """Tell whether the text is spelled like a date, valid or not."""
+    return _parts(text) is not None
+
+
+def _full_year(text: str) -> int:
+    """Take two digits for the latest such year that is at most ten years ahead."""
+    latest = datetime.date.today().year + 10
+    return int(text) if len(text) == 4 else latest - (latest - int(text)) % 100
+
+
+def _iso(parts: dict[str, Any] | None, dayfirst: bool) -> str:
+    if parts is None:
+        return "?"
+    month, day = parts.get("month"), parts.get("day", 1)
+    if "first" in parts:
+        day, month = (parts["first"], parts["second"])[:: 1 if dayfirst else -1]
+    elif "name" in parts:
+        month = _MONTHS.index(parts["name"].lower()) + 1
+    date = f"{_full_year(parts['year']):04}-{month:0>2}-{day:0>2}"
+    if parts["hour"] is None:
+        return date
+    hour = int(parts["hour"])
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"].lower() == "pm" else 0)
+    zone = "Z" if (parts["zone"] or "").isalpha() else parts["zone"] or ""
+    return f"{date}T{hour:02}{parts['clock'].replace(',', '.')}{zone}"
+
+
+def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
+    try:
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce")
+    except ValueError:  # Several offsets, as around daylight saving time
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+
+
+def _is_ordered(dates: "pd.Series[Any]") -> bool:
+    return bool(dates.is_monotonic_increasing or dates.is_monotonic_decreasing)
+
+
+def to_dates(
+    cells: Cells,
+    dayfirst: bool | None,
+    unit: str = "line",
+    remedy: str = "give --dayfirst or --monthfirst",
+) -> "pd.Series[pd.Timestamp]":
+    """Convert a column without missing cells. Day and month are never guessed."""
+    if len(cells) and _ISO_DATE.match(cells.iloc[0]) and not (dates := _from_iso(cells)).hasnans:
+        return dates
+    parts = [_parts(text) for text in cells.tolist()]
+    open_order = [found for found in parts if found and "first" in found]
+    orders = [bool(dayfirst)] if dayfirst is not None or not open_order else [True, False]
+    readings = [
+        _from_iso(pd.Series([_iso(found, order) for found in parts], cells.index))
+        for order in orders
+    ]
+    best = min(readings, key=lambda reading: reading.isna().sum())
+    if best.hasnans:
+        problem = "is not a date like the others; correct it, or empty the cell"
+        raise complaint(cells, best.isna().idxmax(), problem, unit)
+    if (
+        not any(reading.hasnans for reading in readings)
+        and (differs := readings[0] != readings[-1]).any()
+    ):
+        raise complaint(
+            cells, differs.idxmax(), f"reads both day-first and month-first; {remedy}", unit
+        )
+    if len(open_order) == len(parts) and len(open_order[0]["year"]) == 2 and not _is_ordered(best):
+        year_first = pd.Series(
+            [(int(p["first"]), int(p["second"]), int(p["year"])) for p in open_order]
+        )
+        if _is_ordered(year_first):
+            raise complaint(
+                cells, cells.index[0], "may start with its year; write years with four digits", unit
+            )
+    return best

@@ -1,0 +1,91 @@
+"""Numbers with a decimal point or a decimal comma."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from planish.reading.cells import Cells, complaint
+
+_SPACERS = (
+    " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+)
+_CURRENCIES = "$€£¥￥₹"
+_OTHER = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> re.Pattern[str]:
+    group = f"[{_OTHER[decimal]}{_SPACERS}]"
+    lakhs = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?=\.)"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|{lakhs})"
+    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    sign, money = "[-+\N{MINUS SIGN}]", f"[{_CURRENCIES}]"
+    amount = rf"(?:{money}\s?)?{digits}(?:\s?(?:{money}|%))?"
+    # Accounts put a negative amount in brackets.
+    return re.compile(rf"{sign}?{amount}|{money}\s?{sign}{digits}|\({amount}\)")
+
+
+_PATTERNS = {decimal: _pattern(decimal) for decimal in _OTHER}
+_TO_PLAIN = {
+    decimal: str.maketrans(
+        decimal + "\N{MINUS SIGN}(", ".--", other + _SPACERS + _CURRENCIES + "%)"
+    )
+    for decimal, other in _OTHER.items()
+}
+
+
+def looks_like_number(text: str) -> bool:
+    """Tell whether the text is a number under either decimal mark."""
+    return any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
+
+
+def proven_marks(cells: Iterable[str]) -> set[str]:
+    """Give the decimal marks that some cell needs, since it is no number under the other."""
+    proven = set()
+    for text in cells:
+        fitting = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(text)]
+        if len(fitting) == 1:
+            proven.add(fitting[0])
+    return proven
+
+
+def _decimal_mark(cells: Cells, sep: str, elsewhere: set[str]) -> str:
+    """Decide by the column itself, by the other columns, and then by the separator."""
+    for text in cells:
+        if proven := proven_marks([text]):
+            return proven.pop()
+    marked = cells[cells.str.contains("[.,]")]
+    marked = marked[marked.map(looks_like_number).astype(bool)]
+    if marked.empty:
+        return "."
+    if len(elsewhere) == 1:
+        return next(iter(elsewhere))
+    usual = "," if sep == ";" else "."
+    if not marked.str.contains(_OTHER[usual], regex=False).any():
+        return usual
+    line = marked.index[marked.str.contains(_OTHER[usual], regex=False)][0]
+    raise complaint(
+        cells, line, "could have decimals or thousands; give --decimal . or --decimal ,"
+    )
+
+
+def to_numbers(
+    cells: Cells, decimal: str | None, sep: str, elsewhere: set[str]
+) -> "pd.Series[float]":
+    """Convert a column without missing cells, given the marks that are proven ``elsewhere``."""
+    mark = decimal or _decimal_mark(cells, sep, elsewhere)
+    texts, fits = cells.tolist(), _PATTERNS[mark].fullmatch
+    in_percent = bool(texts) and texts[0].endswith("%")
+    for line, text in zip(cells.index, texts, strict=True):
+        if not fits(text) and looks_like_number(text):
+            raise complaint(
+                cells, line, f"does not have the column's decimal mark {mark!r}; correct it"
+            )
+        if not fits(text):
+            raise complaint(cells, line, "is not a number; correct it, or empty the cell")
+        if text.endswith("%") != in_percent:
+            raise complaint(cells, line, "mixes percentages and plain numbers; use one kind")
+    plain = [text.translate(_TO_PLAIN[mark]) for text in texts]
+    whole = all(len(text) < 19 and text.lstrip("+-").isdigit() for text in plain)
+    return pd.Series(np.array([*map(int if whole else float, plain)]), cells.index, name=cells.name)

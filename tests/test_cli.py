@@ -1,0 +1,214 @@
+"""The planish command."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import font_manager, ft2font
+from numpy.testing import assert_allclose, assert_array_equal
+
+import planish
+from planish._methods import METHODS
+from planish.cli import main, output
+
+COMMAND = [sys.executable, "-m", "planish"]
+WTI = planish.datasets.load("wti")[-120:]
+PRICES = pd.DataFrame({"Date": WTI.index, "Open": 1.0, "Close": WTI.to_numpy(), "Volume": 100})
+NUMBERS = ("Close", "fitted", "lower", "upper", "forecast")
+BACKTEST = ["--window", "40", "--test", "6", "--methods", "loess,knn-uniform"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    PRICES.to_csv("prices.csv", index=False, na_rep="null")
+
+    def call(*arguments, code=0):
+        assert main(arguments) == code
+        return capsys.readouterr()
+
+    return call
+
+
+def number(text):
+    return float(text or "nan")
+
+
+def table(csv):
+    return pd.read_csv(io.StringIO(csv), converters=dict.fromkeys(NUMBERS, number))
+
+
+def test_smooth_finds_its_columns_and_says_so(run):
+    out, err = run("smooth", "prices.csv", "--span", "0.3", "--interval", "0.9")
+    result, model = table(out), planish.Loess(0.3).fit(WTI.index, WTI)
+    assert list(result) == ["Date", "Close", "fitted", "lower", "upper"]
+    assert_array_equal(result["Date"], WTI.index.strftime("%Y-%m-%d"))
+    assert_array_equal(result["Close"], WTI)
+    assert_array_equal(result["fitted"], model.predict(WTI.index))
+    assert_array_equal(result[["lower", "upper"]].T, model.predict_interval(WTI.index, 0.9))
+    assert f"x = Date; y = Close; 120 rows read, left out: {WTI.isna().sum()} with no y" in err
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_reports_its_choice(run, name):
+    out, err = run("smooth", "prices.csv", "--method", name)
+    model = METHODS[name].make().fit(WTI.index, WTI)
+    assert_array_equal(table(out)["fitted"], model.predict(WTI.index))
+    parameter = model._smoothing[0]
+    assert f"{name}: {parameter} {getattr(model, parameter + '_'):.6g}, " in err
+
+
+def test_example_with_a_plot(run):
+    run("smooth", "--example", "co2", "--plot", "co2.png", "-o", "co2.csv")
+    assert Path("co2.png").read_bytes().startswith(b"\x89PNG")
+    assert pd.read_csv("co2.csv")["fitted"].notna().sum() == 2284
+
+
+def test_several_predictors_in_any_case(run):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(50, 3)), columns=["East", " north", "z"]
+    )
+    frame.to_csv("survey.csv")
+    result = table(run("smooth", "survey.csv", "--x", "EAST", "--x", "North ", "--y", "Z").out)
+    assert_allclose(result["fitted"], planish.Loess().fit(frame.iloc[:, :2], frame["z"]).fitted_)
+
+
+@pytest.mark.parametrize(
+    ("content", "header"),
+    [
+        ("a,b\n1,2\n2,4\n3,5", "a,b"),
+        ("1,2\n2,4\n3,5", "column 1,column 2"),
+        (",y,x\n0,1,2\n1,2,4\n2,3,5", "x,y"),
+        ("level,day\n2,2020-01-01\n3,2020-01-02", "day,level"),
+        ("日期,开盘,收盘\n2020/1/1,1,2\n2020/1/2,2,3", "日期,收盘"),
+        ("=cmd(),-b\n1,2\n2,4", "'=cmd(),'-b"),
+        ('"a;=1","@b"\n1,2\n2,4', '"a;=1",\'@b'),
+    ],
+)
+def test_default_columns_and_names_that_stay_text(run, content, header):
+    Path("in.csv").write_text(content, "utf-8")
+    assert run("smooth", "in.csv", "--encoding", "utf-8").out.splitlines()[0] == f"{header},fitted"
+
+
+def test_times_are_written_in_full(run):
+    Path("in.csv").write_text("t,y\n2020-01-01 09:30:00.25,1\n2020-01-01 10:00,2\n,3")
+    assert table(run("smooth", "in.csv").out)["t"].fillna("").tolist() == [
+        "2020-01-01T09:30:00.250",
+        "2020-01-01T10:00:00.000",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("smooth", "give either a FILE or --example"),
+        ("smooth absent.csv", "absent.csv: No such file"),
+        ("smooth prices.csv --y Last", "has no column 'Last'; its columns are 'Date', 'Open'"),
+        ("smooth prices.csv --x Close", "--x and --y must name different columns"),
+        ("smooth prices.csv --y Date --x Close", "line 2: '2018-07-20' in Date is not a number"),
+        ("smooth prices.csv --span -1", "span must be above zero"),
+        ("smooth prices.csv --k 3", "--k does not apply to --method loess"),
+        ("smooth prices.csv --interval 95", "--interval must be between 0 and 1"),
+        ("smooth prices.csv -o ./prices.csv", "would overwrite"),
+        ("smooth prices.csv -o a.png --plot a.png", "would overwrite"),
+        ("smooth prices.csv -o no/such.csv", "a folder that exists"),
+        ("smooth prices.csv -o out.xlsx", "--output is CSV"),
+        ("smooth prices.csv --plot out.txt", "--plot must end in"),
+        ("compare prices.csv", "series must have 310 values"),
+        ("compare prices.csv --end soon", "--end must be a date"),
+    ],
+)
+def test_mistakes(run, arguments, message):
+    before = Path("prices.csv").read_bytes()
+    out, err = run(*arguments.split(), code=1)
+    assert message in err
+    assert not out
+    assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("prices.csv", before)]
+
+
+def test_output_is_written_whole_or_not_at_all(run, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    Path("out.csv").write_text("earlier")
+    monkeypatch.setattr(output.core, "number_text", full_disk)
+    assert "out.csv: No space left" in run("smooth", "prices.csv", "-o", "out.csv", code=1).err
+    assert Path("out.csv").read_text() == "earlier"
+    assert sorted(path.name for path in Path().iterdir()) == ["out.csv", "prices.csv"]
+
+
+def test_compare_leaves_out_days_without_trading(run):
+    idle = np.arange(120) % 10 == 3
+    PRICES.assign(Volume=np.where(idle, "0.00K", "1.5M"))[::-1].to_csv("=a.csv", index=False)
+    PRICES.assign(Volume=0).to_csv("fund.csv", index=False)
+    out, err = run(
+        "compare",
+        "=a.csv",
+        "fund.csv",
+        "--end",
+        "2018-12-20",
+        "-o",
+        "f.csv",
+        "--plot",
+        "f.png",
+        *BACKTEST,
+    )
+    series = {"'=a": WTI[~idle][:"2018-12-20"], "fund": WTI[:"2018-12-20"]}
+    expected = planish.compare(series, ["loess", "knn-uniform"], window=40, test=6)
+    written = table(Path("f.csv").read_text())
+    assert (
+        written[["series", "forecast"]].to_dict()
+        == expected.forecasts[["series", "forecast"]].to_dict()
+    )
+    assert out.strip() == repr(expected)
+    assert err.count("with zero volume") == 1
+
+
+def test_compare_refuses_repeated_dates_and_keeps_the_other_files(run):
+    pd.concat([PRICES, PRICES[2:3]]).to_csv("twice.csv", index=False)
+    out, err = run("compare", "twice.csv", "prices.csv", *BACKTEST, code=1)
+    assert "twice.csv: line 122 repeats the date 2018-07-24 of line 4" in err
+    assert out.startswith("6 forecasts of 1 series")
+
+
+def test_standard_input_and_a_closed_pipe():
+    rows = "x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(50_000))
+    with subprocess.Popen(
+        [*COMMAND, "smooth", "-"], stdin=-1, stdout=-1, stderr=-1, text=True
+    ) as process:
+        process.stdin.write(rows)
+        process.stdin.close()
+        assert process.stdout.readline() == "x,y,fitted\n"
+        process.stdout.close()
+        assert len(process.stderr.readlines()) == 2
+    assert process.returncode == 141
+
+
+@pytest.mark.parametrize(
+    ("option", "shown"),
+    [("--help", "planish compare --example"), ("--version", planish.__version__)],
+)
+def test_help_and_version_load_nothing_heavy(option, shown):
+    result = subprocess.run(
+        [*COMMAND, option],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"},
+    )
+    assert shown in result.stdout
+    assert "numpy" not in result.stderr
+
+
+def test_chinese_labels_have_their_glyphs(run):
+    if not any(
+        ft2font.FT2Font(path).get_char_index(ord("收")) for path in font_manager.findSystemFonts()
+    ):
+        pytest.skip("no font with Chinese characters is installed")
+    PRICES.rename(columns={"Close": "收盘价"}).to_csv("in.csv", index=False)
+    assert "Glyph" not in run("smooth", "in.csv", "--plot", "out.png").err
