@@ -1,15 +1,20 @@
 """Sets planish up in .venv and runs it, its tests, its linters or its benchmarks.
 
-python dev.py run ARGUMENTS   the planish command
-python dev.py test            the Python tests, on each instruction set, and the C++ tests
-python dev.py lint            ruff, mypy, clang-format and clang-tidy
-python dev.py bench [SUITE]   the benchmarks; their R peers need Rscript
+python dev.py run ARGUMENTS      the planish command
+python dev.py test               the C++ tests and example, and the Python tests on each module
+python dev.py lint               ruff, mypy, stubtest, clang-format and clang-tidy
+python dev.py sanitize [thread]  the C++ tests under the address and undefined-behaviour sanitizers
+python dev.py wheel [PYTHON...]  an sdist, a manylinux wheel from it, and its tests in a clean place
+python dev.py bench [SUITE...]   the benchmarks; their R peers need Rscript
 """
 
 import os
+import platform
+import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import tomllib
 import venv
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +24,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PLACES = sysconfig.get_paths("venv", vars={"base": str(VENV), "platbase": str(VENV)})
 BIN, SITE = Path(PLACES["scripts"]), Path(PLACES["purelib"])
-BUILD = ROOT / "build"
+BUILD, DIST = ROOT / "build", ROOT / "dist"
 GROUPS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
 
 
@@ -35,28 +40,37 @@ def pip_install(*arguments: str | Path) -> None:
     call("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
 
 
-def install(extras: str, *groups: str) -> None:
-    """Build and install the project as it is now. A second build compiles only what changed."""
+def prepare(*groups: str) -> None:
+    """Make the environment, with the build tools and these dependency groups."""
     if not SITE.exists():
         print("Setting up .venv and compiling; this takes a few minutes once.", file=sys.stderr)
         venv.create(VENV, with_pip=True)
     pip_install(*(package for group in ("cpp", *groups) for package in GROUPS[group]))
+
+
+def install(extras: str, *groups: str) -> None:
+    """Build and install the project as it is now. A second build compiles only what changed."""
+    prepare(*groups)
     pip_install(
         "--no-build-isolation", f"--config-settings=build-dir={BUILD / 'python'}", f".[{extras}]"
     )
 
 
-def cmake(source: Path, folder: Path, *options: str) -> None:
-    """Configure and build a CMake project against the environment's Eigen."""
-    call("cmake", "-S", source, "-B", folder, "-GNinja", "--log-level=WARNING", *options,
-         CMAKE_PREFIX_PATH=str(SITE))  # fmt: skip
-    call("cmake", "--build", folder, "--parallel", str(os.cpu_count()), "--", "--quiet")
-
-
-def test_cpp(name: str, *options: str) -> None:
-    """Build the library without Python, and run its tests."""
-    cmake(ROOT, BUILD / name, "-DPLANISH_TESTS=ON", *options)
+def cmake_and_test(source: Path, name: str, *options: str) -> None:
+    """Configure, build and test a CMake project against the environment's Eigen."""
+    prefixes = os.pathsep.join([str(SITE), str(BUILD / "installed")])
+    configure = ("-S", source, "-B", BUILD / name, "-GNinja", "--log-level=WARNING", *options)
+    call("cmake", *configure, CMAKE_PREFIX_PATH=prefixes)
+    call("cmake", "--build", BUILD / name, "--parallel", str(os.cpu_count()), "--", "--quiet")
     call("ctest", "--test-dir", BUILD / name, "--output-on-failure")
+
+
+def test_cpp() -> None:
+    """Test the library without Python, install it, and use it from a project with other flags."""
+    cmake_and_test(ROOT, "cpp", "-DPLANISH_TESTS=ON")
+    call("cmake", "--install", BUILD / "cpp", "--prefix", BUILD / "installed")
+    flags = "-march=native" if platform.machine() == "x86_64" else ""
+    cmake_and_test(ROOT / "cpp/examples", "examples", f"-DCMAKE_CXX_FLAGS={flags}")
 
 
 def run(*arguments: str) -> None:
@@ -68,7 +82,7 @@ def run(*arguments: str) -> None:
 def test(*arguments: str) -> None:
     """Run all tests."""
     install("plot,excel,dask", "test")
-    test_cpp("cpp")
+    test_cpp()
     call("pytest", "-q", *arguments)
     call("pytest", "-q", *arguments, PLANISH_CPU="baseline")
 
@@ -79,6 +93,13 @@ def lint() -> None:
     call("ruff", "check")
     call("ruff", "format", "--check")
     call("mypy")
+    call(
+        "stubtest",
+        "--mypy-config-file=pyproject.toml",
+        "--allowlist=python/stubtest_allowlist.txt",
+        "planish._core_baseline",
+        "planish._cpu",
+    )
     folders = ("cpp", "python/bindings", "tests/cpp")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.[ch]pp")]
     call("clang-format", "--dry-run", "--Werror", *sources)
@@ -91,14 +112,60 @@ def lint() -> None:
         list(pool.map(lambda path: call("clang-tidy", "--quiet", path, "--", *flags), units))
 
 
+def sanitize(kinds: str = "address,undefined") -> None:
+    """Run the C++ tests under sanitizers, with the assertions of Eigen and the standard library."""
+    prepare()
+    flags = f"-O1 -g1 -fsanitize={kinds} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    options = ("-DPLANISH_TESTS=ON", "-DCMAKE_BUILD_TYPE=None", f"-DCMAKE_CXX_FLAGS={flags}")
+    cmake_and_test(ROOT, kinds.replace(",", "-"), *options)
+
+
+def wheel(*pythons: str) -> None:
+    """Build an sdist, and for each Python a Linux wheel from it, tested with no compiler."""
+    prepare("wheel")
+    DIST.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        call("python", "-m", "build", "--sdist", "--outdir", name)
+        sdist = shutil.copy(next(Path(name).glob("*.tar.gz")), DIST)
+    for python in pythons or [sys.executable]:
+        with tempfile.TemporaryDirectory() as name:
+            place = Path(name)
+            subprocess.run([python, "-m", "venv", place], check=True)
+            pip = (str(place / "bin/python"), "-m", "pip", "--quiet", "--disable-pip-version-check")
+            call(*pip, "wheel", "--no-deps", "--wheel-dir", place, sdist)
+            call("auditwheel", "repair", "--wheel-dir", place / "repaired", *place.glob("*.whl"))
+            repaired = shutil.copy(next(place.glob("repaired/*.whl")), DIST)
+            bare = {"PATH": str(place / "bin")}
+            call(
+                *pip,
+                "install",
+                "--only-binary=:all:",
+                f"{repaired}[plot,excel,dask]",
+                *GROUPS["test"],
+                **bare,
+            )
+            call(str(place / "bin/pytest"), "-q", ROOT / "tests", cwd=place, **bare)
+
+
 def bench(*arguments: str) -> None:
     """Run the benchmarks."""
     install("plot", "bench")
+    cmake_options = (
+        "-S",
+        ROOT / "bench/cpp",
+        "-B",
+        BUILD / "bench",
+        "-GNinja",
+        "--log-level=WARNING",
+    )
+    if not arguments or "interfaces" in arguments:
+        call("cmake", *cmake_options, CMAKE_PREFIX_PATH=str(SITE))
+        call("cmake", "--build", BUILD / "bench", "--parallel", str(os.cpu_count()))
     call("python", "-m", "bench", *arguments)
 
 
 if __name__ == "__main__":
-    tasks = {task.__name__: task for task in (run, test, lint, bench)}
+    tasks = {task.__name__: task for task in (run, test, lint, sanitize, wheel, bench)}
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     try:

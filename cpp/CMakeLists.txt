@@ -20,6 +20,18 @@ function(planish_set_build_options target)
   endif()
 endfunction()
 
+# What code that includes the public headers needs.
+function(planish_set_interface target)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+  # Eigen's allocator depends on the vector flags unless the alignment is fixed. Fixing it lets
+  # vectors cross between the library and a caller that is compiled with other flags.
+  target_compile_definitions(${target} PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
+endfunction()
+
 # Adds the whole core as one library. It is a function because a wheel holds one core for each
 # instruction set.
 function(planish_add_core target type)
@@ -27,16 +39,9 @@ function(planish_add_core target type)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/*.cpp)
   add_library(${target} ${type} ${sources})
   planish_set_build_options(${target})
-  target_include_directories(${target}
-    PUBLIC $<BUILD_INTERFACE:${root}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    PRIVATE ${root}/src)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_link_libraries(${target} PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
-  # Eigen's allocator depends on the vector flags unless the alignment is fixed. Fixing it lets
-  # vectors cross between the library and a caller that is compiled with other flags.
-  target_compile_definitions(${target}
-    PUBLIC EIGEN_MAX_ALIGN_BYTES=64
-    PRIVATE PLANISH_BUILDING EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+  planish_set_interface(${target})
+  target_include_directories(${target} PRIVATE ${root}/src)
+  target_compile_definitions(${target} PRIVATE PLANISH_BUILDING EIGEN_DONT_PARALLELIZE)
   if(type STREQUAL "STATIC")
     target_compile_definitions(${target} PUBLIC PLANISH_STATIC)
   endif()
@@ -49,7 +54,9 @@ endif()
 
 # Shared, with hidden symbols, so that the linker never merges its inline Eigen code with a
 # caller's that was compiled for another instruction set.
-planish_add_core(planish SHARED)
+planish_add_core(planish_objects OBJECT)
+add_library(planish SHARED $<TARGET_OBJECTS:planish_objects>)
+planish_set_interface(planish)
 add_library(planish::planish ALIAS planish)
 set_target_properties(planish PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

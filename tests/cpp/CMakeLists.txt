@@ -1,5 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(planish_tests ${sources})
 planish_set_build_options(planish_tests)
-target_link_libraries(planish_tests PRIVATE planish::planish Threads::Threads)
+# The objects, since the shared library hides the internals that some tests reach.
+target_link_libraries(planish_tests PRIVATE planish_objects Threads::Threads)
+target_include_directories(planish_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+target_compile_definitions(planish_tests PRIVATE PLANISH_STATIC)
 add_test(NAME planish COMMAND planish_tests)

@@ -163,11 +163,11 @@ class Search {
     for (int step = 1; step <= steps; ++step) {
       const Index best = curve_.best(true);
       if (!is_smooth_stretch(best - 1) || !is_smooth_stretch(best)) return;
-      // The parabola through the three points that lie closest together.
+      // The parabola through the three points that lie closest together, by more than rounding.
       Index i = best - 1;
       for (const Index other : {best - 2, best}) {
         if (is_smooth_stretch(other) && is_smooth_stretch(other + 1) &&
-            width(other) + width(other + 1) < width(i) + width(i + 1)) {
+            width(other) + width(other + 1) < 0.9997 * (width(i) + width(i + 1))) {
           i = other;
         }
       }

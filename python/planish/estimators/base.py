@@ -1,5 +1,7 @@
 """What all estimators share."""
 
+import functools
+import inspect
 import warnings
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, overload
@@ -12,6 +14,7 @@ from planish import _input, _options
 from planish._core import core
 from planish._progress import Progress
 from planish._types import Data, Floats
+from planish.estimators import storage
 from planish.estimators.selection import EdgeWarning, Selection
 from planish.estimators.summary import summarize
 
@@ -33,6 +36,10 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     #: The smoothing parameters. A search's curve runs over the first that is not fixed.
     _smoothing: ClassVar[tuple[str, ...]]
+
+    @property
+    def _one_predictor_only(self) -> bool:
+        return False
 
     @abstractmethod
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> ModelT:
@@ -72,9 +79,15 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             model = self._fit_core(call, axes)
         # Only now, so that a failed or interrupted fit leaves the earlier one whole.
         self._adopt(model, axes)
+        self._fit_params = {name: getattr(self, name) for name in self._parameter_names()}
         self._record_names(X, y)
         self._record_selection(model.selection)
         return self
+
+    @classmethod
+    @functools.cache
+    def _parameter_names(cls) -> tuple[str, ...]:
+        return tuple(inspect.signature(cls).parameters)
 
     def _response(self, y: Data) -> Floats:
         if y is None:
@@ -145,12 +158,31 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
         return self._fitted_model
 
+    def _chosen(self) -> dict[str, Any]:
+        """Give what fixes the fitted model besides its data, as plain values and arrays."""
+        return {name: getattr(self._model, name) for name in self._smoothing}
+
+    def _rebuild(
+        self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
+    ) -> ModelT:
+        """Make the same model again, without any search."""
+        return type(self)(**{**params, **chosen})._fit_core(call, self._axes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return storage.state_of(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        storage.restore(self, state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted_model" in self.__dict__
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        # Declared as scikit-learn's own IsotonicRegression does; a single column works too.
+        tags.input_tags.one_d_array = self._one_predictor_only
+        tags.input_tags.two_d_array = not self._one_predictor_only
         return tags
 
     def _queries(self, X: Data) -> Floats:

@@ -74,6 +74,10 @@ class KernelRegression(Smoother[core.KernelRegression]):
         self.criterion = criterion
         self.n_jobs = n_jobs
 
+    @property
+    def _one_predictor_only(self) -> bool:
+        return self.kernel == "spline"
+
     def _candidate(self, name: str, value: object, axes: tuple[_input.Axis, ...]) -> float:
         if not isinstance(value, _Duration):
             return _options.number(name, value)

@@ -1,6 +1,7 @@
 """Networks of Gaussian radial basis functions."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -159,6 +160,15 @@ class RBFNetwork(_Network):
         self.n_iter_ = len(self.loss_curve_)
         self.n_centers_ = len(model.units()[1])
         return model
+
+    def _chosen(self) -> dict[str, Any]:
+        names = ("centers", "spreads", "coefficients", "intercept")
+        return {**super()._chosen(), **dict(zip(names, self._model.units(), strict=True))}
+
+    def _rebuild(
+        self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
+    ) -> core.RBFModel:
+        return core.RBFNetwork.restore(call, scale=bool(params["scale"]), **chosen)
 
 
 class ExactRBFNetwork(_Network):

@@ -1,6 +1,6 @@
 """Smoothing and penalised splines."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,9 +19,16 @@ class _Spline(Smoother[core.Spline]):
     df: float | None
     lam_: float
 
+    @property
+    def _one_predictor_only(self) -> bool:
+        return True
+
     def _penalty(self) -> tuple[float | list[float] | None, float | None]:
         df = None if self.df is None else _options.number("df", self.df)
         return _options.smoothing("lam", self.lam), df
+
+    def _chosen(self) -> dict[str, Any]:
+        return {**super()._chosen(), "df": None}
 
     def to_scipy(self) -> "PPoly":
         """Give the curve as a `scipy.interpolate.PPoly`, with its straight ends as extra pieces.

@@ -1,0 +1,10 @@
+#pragma once
+
+/// @file
+/// Every model. Each has an options struct, a static `fit`, and the members of `planish::Model`.
+
+#include "planish/kernel_regression.hpp"
+#include "planish/knn_regression.hpp"
+#include "planish/loess.hpp"
+#include "planish/rbf.hpp"
+#include "planish/spline.hpp"

@@ -1,0 +1,109 @@
+"""Ctrl-C, fork, Python threads and a memory cap."""
+
+import multiprocessing
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import planish
+from designs import sample, sample_several
+from models import ONE_PREDICTOR, each
+
+linux_only = pytest.mark.skipif(
+    sys.platform != "linux", reason="uses Linux's signals, fork or limits"
+)
+
+# Each would run for far longer than the test's time limit if it could not be stopped.
+ENDLESS = {
+    "robustness": lambda: planish.Loess(robust_iterations=1000, span=np.linspace(0.1, 1, 9999)).fit(
+        *sample("uniform", 10**5)
+    ),
+    "many candidates": lambda: planish.SmoothingSpline(np.geomspace(1, 9, 10**5)).fit(
+        *sample("uniform", 10**6)
+    ),
+    "wide windows": lambda: (
+        planish.Loess().fit(*(data := sample_several("uniform", 10**6))).predict(data[0])
+    ),
+    "large k": lambda: planish.KNNRegression([5, 500_000]).fit(*sample("uniform", 10**6)),
+    "training": lambda: planish.RBFNetwork(300, spread=1, ridge=1, train_units=True, tol=0).fit(
+        *sample_several("uniform", 10**5)
+    ),
+    "factorising": lambda: planish.ExactRBFNetwork(np.geomspace(1, 2, 9999), ridge=1).fit(
+        *sample_several("uniform", 4000)
+    ),
+}
+
+
+@linux_only
+@pytest.mark.timeout(60, method="thread")
+@pytest.mark.parametrize("call", ENDLESS.values(), ids=list(ENDLESS))
+def test_ctrl_c_stops_a_long_call(call):
+    # The timer runs on processor time, so it fires inside the work however busy the machine is.
+    earlier = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1.2)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+    assert planish.lowess(range(10**5), range(10**5))[-1] == pytest.approx(99_999)
+
+
+def threaded_fit():
+    return planish.lowess(*sample("uniform", 50_000), n_jobs=4)
+
+
+@linux_only
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_fitting_after_fork():
+    before = threaded_fit()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_array_equal(pool.apply(threaded_fit), before)
+
+
+@each(ONE_PREDICTOR)
+def test_predicting_from_several_threads(make):
+    x, y = sample("uniform", 300)
+    at = np.linspace(-1, 11, 5000)
+
+    def results(model):
+        return np.r_[*model.predict(at, return_std=True), model.leverage_]
+
+    with ThreadPoolExecutor(6) as pool:
+        found = list(pool.map(results, [make().fit(x, y)] * 12))
+    assert_array_equal(found, [results(make().fit(x, y))] * 12)
+
+
+CAPPED = """
+import resource, numpy as np, planish
+x = np.random.default_rng(0).uniform(size=(4_000_000, 2))
+column = x[:, 0].copy()
+jobs = [
+    lambda: planish.lowess(column, column),
+    lambda: planish.SmoothingSpline().fit(column, column),
+    lambda: planish.KNNRegression(5).fit(x, column),
+    lambda: planish.ExactRBFNetwork(1, ridge=1).fit(x[:15_000], column[:15_000]),
+]
+planish.Loess
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+for room in (20, 50, 110):
+    resource.setrlimit(resource.RLIMIT_AS, (size + room * 2**20, resource.RLIM_INFINITY))
+    for job in jobs:
+        try:
+            job()
+        except MemoryError:
+            print("refused")
+print(planish.lowess([1, 2, 3], [2, 4, 6])[2])
+"""
+
+
+@linux_only
+def test_a_job_past_a_memory_cap_raises_memory_error():
+    printed = subprocess.check_output([sys.executable, "-c", CAPPED], text=True).split()
+    assert printed == ["refused"] * 12 + ["6.0"]

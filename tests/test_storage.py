@@ -1,0 +1,110 @@
+"""Pickled models."""
+
+import copy
+import io
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import planish
+from designs import sample, sample_several
+from models import ONE_PREDICTOR, SEVERAL_PREDICTORS, each
+
+STORED = sorted((Path(__file__).parent / "pickles").glob("*.pickle"))
+
+
+def assert_round_trips(model, at):
+    loaded = pickle.loads(pickle.dumps(model))
+    assert_array_equal(loaded.predict(at), model.predict(at))
+    assert_allclose(loaded.predict_interval(at), model.predict_interval(at), rtol=1e-6)
+    assert loaded.summary() == model.summary()
+    assert vars(loaded).keys() == vars(model).keys()
+
+
+@each(ONE_PREDICTOR)
+def test_round_trip_with_dates_gaps_and_weights(make):
+    x, y = sample("tied", 200)
+    dates, y[3] = pd.DataFrame({"day": pd.Timestamp("2020") + pd.to_timedelta(x, "h")}), np.nan
+    assert_round_trips(make().fit(dates, y, np.arange(200), np.arange(200) % 2), dates[::-1])
+
+
+@each(SEVERAL_PREDICTORS)
+def test_round_trip_with_several_predictors(make):
+    x, y = sample_several("lognormal", 200)
+    assert_round_trips(make().fit(x, y), x + 0.1)
+
+
+def test_parameters_that_changed_after_the_fit():
+    x, y = sample("uniform", 100)
+    for model, change in (
+        (planish.Loess(neighbors=31), {"degree": 0}),
+        (planish.SmoothingSpline(df=6), {"df": 3}),
+    ):
+        assert_round_trips(model.fit(x, y).set_params(**change), x)
+    assert copy.deepcopy(planish.Loess(0.2)).get_params() == planish.Loess(0.2).get_params()
+
+
+@each(ONE_PREDICTOR)
+def test_the_state_is_plain(make):
+    class Plain(pickle.Unpickler):
+        def find_class(self, module, name):
+            assert module.startswith("numpy")
+            return super().find_class(module, name)
+
+    state = make().fit(*sample("uniform", 50)).__getstate__()
+    assert Plain(io.BytesIO(pickle.dumps(state))).load()["format"] == 1
+
+
+def test_the_other_instruction_set_loads_it():
+    x, y = sample("uniform", 100)
+    models = [model.fit(x, y) for model in copy.deepcopy(list(ONE_PREDICTOR.values()))]
+    code = (
+        "import pickle, sys; x, models = pickle.load(sys.stdin.buffer);"
+        "pickle.dump([model.predict(x) for model in models], sys.stdout.buffer)"
+    )
+    other = "" if os.environ.get("PLANISH_CPU") else "baseline"
+    result = subprocess.check_output(
+        [sys.executable, "-c", code],
+        input=pickle.dumps((x, models)),
+        env={**os.environ, "PLANISH_CPU": other},
+    )
+    assert_allclose(pickle.loads(result), [model.predict(x) for model in models], atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda state: state.update(format=2), "stored in format 2, by a newer planish"),
+        (lambda state: state.pop("format"), "damaged.*no format version"),
+        (lambda state: state["fit"].pop("axes"), "damaged.*axes"),
+        (lambda state: state["fit"].update(y=state["fit"]["y"] + 1), "damaged.*checksum"),
+        (lambda state: state["fit"].update(x=state["fit"]["x"][:, 0]), "damaged"),
+        (lambda state: state["fit"]["chosen"].update(span=0.1), "damaged.*checksum"),
+        (lambda state: state["attributes"]["_fit_params"].update(degree=9), "damaged.*degree"),
+    ],
+)
+def test_a_newer_or_damaged_state(damage, message):
+    state = planish.Loess().fit(*sample("uniform", 50)).__getstate__()
+    damage(state)
+    with pytest.raises(ValueError, match=message):
+        planish.Loess().__setstate__(state)
+
+
+def test_every_estimator_has_a_stored_pickle():
+    kinds = {type(model).__name__ for model in ONE_PREDICTOR.values()}
+    assert {path.stem.split("-")[1] for path in STORED} == kinds | {"Forecaster"}
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_pickles_of_earlier_releases_open_whole(path):
+    model, calls = pickle.loads(path.read_bytes())
+    for name, arguments, expected in calls:
+        member = getattr(model, name)
+        assert_allclose(member(*arguments) if arguments else member, expected, rtol=1e-6, atol=1e-8)
