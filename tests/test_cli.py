@@ -177,6 +177,22 @@ def test_compare_refuses_repeated_dates_and_keeps_the_other_files(run):
     assert out.startswith("6 forecasts of 1 series")
 
 
+def test_compare_without_dates(run):
+    values = WTI.dropna().to_numpy()
+    expected = repr(planish.compare(values, ["loess", "knn-uniform"], window=40, test=6))
+    years = np.arange(1900, 1900 + len(values))
+    for frame, said in (
+        (pd.DataFrame({"Open": values[::-1], "Close": values}), "no dates, so oldest first"),
+        (pd.DataFrame({"Year": years, "Open": 1, "Close": values})[::-1], "x = Year"),
+    ):
+        frame.to_csv("in.csv", index=False)
+        out, err = run("compare", "in.csv", *BACKTEST)
+        assert out.strip() == expected
+        assert said in err
+    PRICES.assign(Date="week one").rename(columns={"Date": "When"}).to_csv("in.csv", index=False)
+    assert "give --x" in run("compare", "in.csv", *BACKTEST, code=1).err
+
+
 def test_standard_input_and_a_closed_pipe():
     rows = "x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(50_000))
     with subprocess.Popen(

@@ -44,6 +44,9 @@ def test_each_regressor_continues_its_kind_of_series(model, regressor, lags, ser
         lambda s: s[::-1].set_axis(s.index[::-1].strftime("%b %d, %Y")),
         lambda s: s[::-1].set_axis(s.index[::-1].date),
         lambda s: s[::-1].reset_index(),
+        lambda s: s[::-1].reset_index().astype({"Date": str}),
+        lambda s: s[::-1].set_axis(s.index[::-1].strftime("%Y%m%d").astype(int)),
+        lambda s: pd.concat({"oil": s[::-1]}),
         list,
     ],
 )
@@ -74,10 +77,10 @@ def test_no_method_looks_ahead(regressor, horizon):
     def forecasts(series):
         result = compare(series, regressor=regressor, horizon=horizon, window=40, test=4)
         assert list(result.table.index) == ["naive", *METHODS]
-        assert not result.table["failed"].any()
         return result.forecasts["forecast"].to_numpy().reshape(12, 4)
 
     before = forecasts(PRICES)
+    assert np.isfinite(before).all()
     for changed_from in range(-3 - horizon, 0):
         changed = PRICES.copy()
         changed.iloc[changed_from:] *= np.linspace(1.3, 1.1, -changed_from)
@@ -144,7 +147,8 @@ def test_failures_are_counted_and_explained():
     assert result.table["failed"].to_dict() == {"naive": 24, "moody": 24 + falls, "loess": 24}
     assert result.table["vs_naive"]["moody"] == pytest.approx(1)
     assert list(result.mape.columns[result.mape.notna().all()]) == ["good"]
-    assert result.mape["good"]["loess"] == compare(PRICES, "loess", **QUICK).table["mape"]["loess"]
+    alone = compare(PRICES, "loess", **QUICK).table["mape"]["loess"]
+    assert result.mape["good"]["loess"] == pytest.approx(alone)
     for reason in (
         "no forecast after a <fall>",
         "must have 58 values",

@@ -67,6 +67,9 @@ SHAPES = {
     "separator hint": "sep=;\n" + text(sep=";"),
     "footer": text() + "\nTotal,12042\n12 rows\n",
     "empty rows": with_line(1, "", with_line(5, ",", with_line(8, "  "))),
+    "wrapped cells": text(header=("Date", '"Close\n"')),
+    "a block of details": "Station,Oslo\nUnit,Krone\n\n" + text(),
+    "offsets at midnight": text(date=lambda d: f"{d:%Y-%m-%d} 00:00:00+0{1 + d.day % 2}:00"),
     "units": with_line(2, "yyyy-mm-dd,USD"),
     "tickers": with_line(2, "Ticker,600000\nDate,", text(header=("Price", "Close"))),
     "tabs above commas": (TITLE + text(header=("  日期\t  收盘价",)) + "数据来源:某软件").encode(
@@ -106,10 +109,26 @@ def test_other_columns_settle_the_decimal_mark():
 def test_offsets_and_repeated_names():
     table = read(
         "Price,Close,Close\nTicker,A,B\nDate,,\n"
-        "2020-03-06 00:00-05:00,1,2\n2020-03-09 00:00-04:00,3,4"
+        "2020-03-06 09:00-05:00,1,2\n2020-03-09 09:00-04:00,3,4"
     )
     assert list(table) == ["Date", "Close A", "Close B"]
-    assert table["Date"].dt.hour.tolist() == [5, 4]
+    assert table["Date"].dt.hour.tolist() == [14, 13]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('y,tags\n1.234,"1,2"\n2.345,red\n3.456,blue', {"y": [1.234, 2.345, 3.456]}),
+        ("id,y\n#1,2\n#2,3\nA3,4\nTotal,9", {"y": [2, 3, 4]}),
+        ("y\n1\nNA\n\n3", {"y": [1, np.nan, 3]}),
+        ("Country,2019,2020\nUS,1.5,2\nUK,3,4", {"2019": [1.5, 3]}),
+        ("y,note\n" + "1,\n" * 300 + "2,ok", {"y": [1] * 300 + [2]}),
+        ("m,y\nJan-20,1\nFeb-20,2", {"m": pd.to_datetime(["2020-01-01", "2020-02-01"])}),
+    ],
+)
+def test_rows_are_neither_lost_nor_made_up(content, expected):
+    for name, values in expected.items():
+        assert_array_equal(read(content)[name], values)
 
 
 def test_excel(tmp_path):
@@ -154,6 +173,16 @@ AMBIGUOUS = "Date,Close\n01/02/2024,1\n01/03/2024,2\n"
             "line 2: '1.234' in b could have decimals or thousands; give decimal=",
         ),
         ("a,b\n1,5%\n2,0.06", "line 3: .* mixes percentages"),
+        ("d,y\n24/01/15,1\n24/01/16,2", "line 2: .* may start with its year"),
+        ("x,y\n<1,<0.5\n<2,<0.5\n3,1\n4,2\n5,3", "line 2: '<1' in x"),
+        (with_line(2, "2018-01-01;5"), "line 2: '2018-01-01;5' in Date"),
+        (text() + "2018-09-30;5", "line 14: '2018-09-30;5' in Date"),
+        (with_line(6, "########,5"), "line 6: '########' in Date"),
+        (with_line(6, "2018091,5", text(date="{:%Y%m%d}".format)), "line 6: '2018091' in Date"),
+        ('x,y,n\n1,2,pipe\n2,3,"\n3,4,"\n4,5,d', "line 3: a quotation mark is never closed"),
+        ('x,y,n\n1,2,"two\nlines"\n2,much,a\n3,4,b', "line 4: 'much' in y"),
+        ("Price\n1,5\n2,7", "could be one number or two"),
+        ("a;b\n1;2,821\n2;998", "could have decimals or thousands"),
         ("", "is empty"),
         ("just,words\nand,more", "has no rows of numbers or dates"),
         (b"PK\x03\x04 broken", "not a readable Excel workbook"),

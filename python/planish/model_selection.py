@@ -109,8 +109,9 @@ def _held_out(estimator: Any, X: Data, y: Floats, cv: Any, groups: Data) -> tupl
     splitter = _splitter(cv)
     with Progress("Cross-validating") as progress:
         folds = splitter.get_n_splits(X, y, groups)
-        for train, test in splitter.split(X, y, groups):
-            known = np.asarray(train)[~np.isnan(y[train])]
+        for fold in splitter.split(X, y, groups):
+            train, test = (np.arange(len(y))[part] for part in fold)
+            known = train[~np.isnan(y[train])]
             model = clone(estimator).fit(_take(X, known), y[known])
             rows.append(test)
             predictions.append(np.ravel(model.predict(_take(X, test))))
@@ -231,6 +232,8 @@ def select(
     """
     measure, candidates = _metric(metric), list(ParameterGrid(grid))
     actual, X = _input.vector("y", y), _indexable(estimator, X)
+    if not candidates:
+        raise ValueError("grid must hold at least one candidate; got none")
     if not isinstance(cv, str):
         cv = list(_splitter(cv).split(X, actual, groups))  # The same folds for every candidate
     rows = []

@@ -28,7 +28,7 @@ class Columns(NamedTuple):
         reasons = ", ".join(
             f"{count:,} with {reason}" for reason, count in left_out.items() if count
         )
-        names = (f"x = {', '.join(x)}; " if x else "") + f"y = {y}"
+        names = (f"x = {', '.join(x)}; " if x else "no dates, so oldest first; ") + f"y = {y}"
         rows = f"{len(self.frame):,} rows read, left out: {reasons or 'none'}"
         return f"{names}; {rows}{self.remark}"
 
@@ -47,29 +47,35 @@ def _first_found(table: Table, names: tuple[str, ...], kind: str | None) -> str 
     return next((name for name in found if name and kind in (None, table.kinds[name])), None)
 
 
+def _orders_rows(table: Table, name: str) -> bool:
+    """Tell a column such as a year or a counter, by its first rows."""
+    cells = pd.Series(table.layout.sample[table.names.index(name)])
+    steps = pd.to_numeric(cells, errors="coerce").diff()[1:]
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
 def _choose(
-    table: Table, x_given: list[str] | None, y_given: str | None, x_optional: bool
+    table: Table, x_given: list[str] | None, y_given: str | None, as_series: bool
 ) -> list[str]:
     x = [table.require(name) for name in x_given or ()]
     y = table.require(y_given) if y_given is not None else None
     dates = [name for name in table.names if table.kinds[name] == "dates" and name != y]
-    if not x and len(dates) == 1:
-        x = dates
-    elif not x and (named_x := _first_found(table, _PREDICTORS, None)):
-        x = [named_x]
+    if not x and (found := dates[0] if len(dates) == 1 else _first_found(table, _PREDICTORS, None)):
+        x = [found]
     y = y or _first_found(table, _VALUES, "numbers")
     # An unnamed first column is the row numbers that pandas and R write.
     numbered = (
-        table.names[0] == "column 1"
-        and table.names[-1] != f"column {len(table.names)}"
-        and len(table.names) > 2
+        len(table.names) > 2 and table.names[0] == "column 1" and table.names[1] != "column 2"
     )
-    named = table.names[numbered:]
-    if len(named) <= 2 and not dates[1:]:
-        free = [name for name in named if name not in (*x, y)]
-        y = y or (free.pop() if free else None)
-        x = x or free
-    lacking = ["--x"] * (not x and not (x_optional and not dates)) + ["--y"] * (y is None)
+    free = [name for name in table.names[numbered:] if name not in (*x, y)]
+    two_columns = len(table.names) - numbered <= 2 and len(dates) < 2
+    if two_columns and y is None and free:
+        y = free.pop()
+    if not x and free and (_orders_rows(table, free[0]) if as_series else two_columns):
+        x = free[:1]
+    # A series needs no x, unless some column may be dates that were not understood.
+    needs_x = not as_series or any(table.kinds[name] in ("dates", "text") for name in free)
+    lacking = ["--x"] * (needs_x and not x) + ["--y"] * (y is None)
     if lacking or y is None:
         raise ValueError(f"give {' and '.join(lacking)}; the columns are {table.listing()}")
     if len({*x, y}) <= len(x):
@@ -106,7 +112,9 @@ def read_columns(
         else:
             frame = table.read({**kinds, volume: "text"})
             idle = _idle_rows(frame.pop(volume))
-    footer = table.layout.footer_lines
+    skipped = {"comment": table.comment_lines, "footer": table.layout.footer_lines}
     return Columns(
-        frame, idle, f"; {footer} line{'s' * (footer > 1)} of footer skipped" * (footer > 0)
+        frame,
+        idle,
+        "".join(f"; {n} {kind} line{'s' * (n > 1)} skipped" for kind, n in skipped.items() if n),
     )

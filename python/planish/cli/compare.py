@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import importlib.util
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,18 @@ from planish.reading.dates import to_dates
 
 
 def _end_of(arguments: argparse.Namespace) -> pd.Timestamp | None:
-    """Give the last moment that counts: the end of the day, unless a time is given."""
+    """Give the last moment that counts: the end of the day or month, unless a time is given."""
     if arguments.end is None:
         return None
     try:
         end = to_dates(pd.Series([arguments.end]), arguments.dayfirst).iloc[0].tz_localize(None)
     except ValueError:
-        raise ValueError(
-            f"--end must be a date such as 2009-12-31; got {arguments.end!r}"
-        ) from None
-    return end if ":" in arguments.end else end + pd.Timedelta(days=1, microseconds=-1)
+        rule = "a date such as 2009-12-31, with the year first unless --dayfirst or --monthfirst"
+        raise ValueError(f"--end must be {rule}; got {arguments.end!r}") from None
+    if ":" in arguments.end:
+        return end
+    month_only = len(re.findall(r"\d+|[A-Za-z]+", arguments.end)) == 2
+    return end.to_period("M" if month_only else "D").end_time.floor("us")
 
 
 def _trading_days(

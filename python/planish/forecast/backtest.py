@@ -55,10 +55,15 @@ def _named(name: object) -> Any:
 
 def _estimators(methods: Iterable[str] | Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(methods, Mapping):
-        names = METHODS if methods is None else [methods] if isinstance(methods, str) else methods
-        methods = {name: name for name in names} if all(isinstance(n, str) for n in names) else None
-    if methods is None:
-        raise ValueError("methods must be a list of names, or a mapping of names to regressors")
+        methods = METHODS if methods is None else methods
+        names = (
+            list(methods)
+            if isinstance(methods, Iterable) and not isinstance(methods, str)
+            else [methods]
+        )
+        if not all(isinstance(name, str) for name in names):
+            raise ValueError("methods must be a list of names, or a mapping of names to regressors")
+        methods = {name: name for name in names}
     found = {name: _named(m) if isinstance(m, str) else m for name, m in methods.items()}
     if found.pop(NAIVE, None) is not None:
         raise ValueError(

@@ -98,7 +98,8 @@ def _labels(names: Any) -> "pd.Index[Any]":
 
 
 def _series_means(errors: Floats) -> "pd.Series[float]":
-    return pd.DataFrame(errors).mean(axis=1)
+    known = (~np.isnan(errors)).sum(axis=1)
+    return pd.Series(np.nansum(errors, axis=1) / np.where(known, known, np.nan))
 
 
 def _scores(outcome: Outcome, forecasts: Floats, days: Any) -> dict[str, float]:

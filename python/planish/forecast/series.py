@@ -8,6 +8,7 @@ import pandas as pd
 
 from planish import _input
 from planish._types import Data, Floats
+from planish.reading.dates import looks_like_date, to_dates
 
 
 class History(NamedTuple):
@@ -18,18 +19,24 @@ class History(NamedTuple):
 
 
 def _as_dates(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
+    """Give an index as dates, if it is dates in any form."""
+    if isinstance(index, pd.MultiIndex):
+        levels = (_as_dates(index.get_level_values(i)) for i in range(index.nlevels))
+        return next((level for level in levels if level is not None), None)
+    if isinstance(index, pd.CategoricalIndex):
+        index = pd.Index(index.to_numpy())
     if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
         return index
-    if index.inferred_type in ("date", "datetime"):
+    known = index.dropna()
+    if known.inferred_type in ("date", "datetime"):
         return pd.DatetimeIndex(index)
-    if index.inferred_type != "string":
+    if known.inferred_type not in ("string", "integer") or known.empty:
         return None
-    from planish.reading.dates import looks_like_date, to_dates
-
-    if not all(map(looks_like_date, index[:20])):
+    if not all(looks_like_date(str(label)) for label in known[:20]):
         return None
-    cells = pd.Series(index, name="the index")
-    return pd.DatetimeIndex(to_dates(cells, None, unit="position", remedy="convert it to dates"))
+    cells = pd.Series(index, name="the dates").dropna().astype(str)
+    dates = to_dates(cells, None, unit="position", remedy="convert it to dates")
+    return pd.DatetimeIndex(dates.reindex(range(len(index))))
 
 
 def history(series: Data) -> History:
@@ -73,5 +80,5 @@ def named_series(series: Data) -> dict[Hashable, Data]:
     )
     if table.columns.has_duplicates:
         raise ValueError(f"series must have distinct names; got {list(table.columns)}")
-    dated = [name for name in table if pd.api.types.is_datetime64_any_dtype(table[name])]
+    dated = [name for name in table if _as_dates(pd.Index(table[name])) is not None]
     return dict((table.set_index(dated[0]) if len(dated) == 1 else table).items())

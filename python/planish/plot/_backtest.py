@@ -85,7 +85,7 @@ def forecasts(
     place = _canvas.positions(ax, axes[0], x[:, 0])
     ax.plot(place, naive["actual"], "o-", color="black", ms=3, lw=1.4, label="actual", zorder=3)
     for name in methods:
-        style = "--" if name == NAIVE else "-"
+        style = ("--" if name == NAIVE else "-") if len(place) > 1 else "s"
         ax.plot(
             place,
             _options.choice("methods", name, by_method)["forecast"],

@@ -25,7 +25,7 @@ _MOST_MARKERS = 20_000
 
 def image_formats() -> list[str]:
     """List the file types that can be written."""
-    return sorted(FigureCanvasBase.get_supported_filetypes())
+    return sorted(set(FigureCanvasBase.get_supported_filetypes()) - {"pgf"})  # That needs TeX.
 
 
 def axes_or_new(ax: Axes | None) -> Axes:

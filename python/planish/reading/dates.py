@@ -29,8 +29,10 @@ _SPELLINGS = [
         rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
         rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}-(?P<year>\d\d)",
     )
 ]
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[T ]00:00(:00)?(Z|[-+][\d:]+)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -68,6 +70,8 @@ def _iso(parts: dict[str, Any] | None, dayfirst: bool) -> str:
 
 
 def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
+    if all(map(_MIDNIGHT.fullmatch, texts)):
+        texts = texts.str[:10]  # Calendar days, which another time zone would move
     try:
         return pd.to_datetime(texts, format="ISO8601", errors="coerce")
     except ValueError:  # Several offsets, as around daylight saving time
@@ -76,6 +80,17 @@ def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
 
 def _is_ordered(dates: "pd.Series[Any]") -> bool:
     return bool(dates.is_monotonic_increasing or dates.is_monotonic_decreasing)
+
+
+def _may_start_with_year(parts: list[dict[str, Any]], dates: "pd.Series[Any]") -> bool:
+    """Tell whether 24/01/15 and its column are in better order, or closer together, as 2024."""
+    if not parts or len(parts[0]["year"]) > 2:
+        return False
+    fields = [(int(p["first"]), int(p["second"]), int(p["year"])) for p in parts]
+    firsts, seconds, lasts = map(set, zip(*fields, strict=True))
+    if max(seconds) > 12 or not 1 <= min(lasts) <= max(lasts) <= 31:
+        return False
+    return _is_ordered(pd.Series(fields)) and (len(lasts) > len(firsts) or not _is_ordered(dates))
 
 
 def to_dates(
@@ -105,12 +120,11 @@ def to_dates(
         raise complaint(
             cells, differs.idxmax(), f"reads both day-first and month-first; {remedy}", unit
         )
-    if len(open_order) == len(parts) and len(open_order[0]["year"]) == 2 and not _is_ordered(best):
-        year_first = pd.Series(
-            [(int(p["first"]), int(p["second"]), int(p["year"])) for p in open_order]
-        )
-        if _is_ordered(year_first):
-            raise complaint(
-                cells, cells.index[0], "may start with its year; write years with four digits", unit
-            )
+    if (
+        dayfirst is None
+        and len(open_order) == len(parts)
+        and _may_start_with_year(open_order, best)
+    ):
+        problem = f"may start with its year; write years with four digits, or {remedy}"
+        raise complaint(cells, cells.index[0], problem, unit)
     return best

@@ -62,9 +62,12 @@ def _decimal_mark(cells: Cells, sep: str, elsewhere: set[str]) -> str:
     if len(elsewhere) == 1:
         return next(iter(elsewhere))
     usual = "," if sep == ";" else "."
-    if not marked.str.contains(_OTHER[usual], regex=False).any():
+    unusual = marked.str.contains(_OTHER[usual], regex=False)
+    # 998 next to 2,821 suggests thousands.
+    hundreds = sep != "," and len(marked) < len(cells) and bool(cells.str.len().min() >= 3)
+    if not (unusual.any() or hundreds):
         return usual
-    line = marked.index[marked.str.contains(_OTHER[usual], regex=False)][0]
+    line = unusual.idxmax()
     raise complaint(
         cells, line, "could have decimals or thousands; give --decimal . or --decimal ,"
     )

@@ -42,8 +42,8 @@ def _workbook_text(data: bytes, engine: Any) -> str:
     return sheet.to_csv(header=False, index=False, lineterminator="\n")
 
 
-def read_text(source: Source, encoding: str | None) -> str:
-    """Give a text file's content, or a workbook's first sheet as CSV. ``"-"`` is standard input."""
+def read_text(source: Source, encoding: str | None) -> tuple[str, bool]:
+    """Give a file's text, and whether that is a workbook's first sheet as CSV."""
     if source == "-":
         source = sys.stdin.buffer
     if isinstance(source, str | os.PathLike):
@@ -55,10 +55,12 @@ def read_text(source: Source, encoding: str | None) -> str:
     if isinstance(data, str):
         data, encoding = data.encode(), "utf-8"
     if data[:4] in _WORKBOOKS:
-        return _workbook_text(data, _WORKBOOKS[data[:4]])
+        return _workbook_text(data, _WORKBOOKS[data[:4]]), True
     encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8").read().removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8").read().removeprefix(
+            "\ufeff"
+        ), False
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"cannot be read as text ({error}); name its encoding with --encoding"

@@ -12,8 +12,15 @@ import pandas as pd
 from planish import _options
 from planish.reading.cells import MISSING, Cells
 from planish.reading.dates import looks_like_date, to_dates
-from planish.reading.layout import COMMENT, SPACES, find_layout, too_many_fields
+from planish.reading.layout import (
+    COMMENT,
+    find_layout,
+    find_separator,
+    too_many_fields,
+    unwrap_cells,
+)
 from planish.reading.numbers import looks_like_number, proven_marks, to_numbers
+from planish.reading.rows import FILLER, SPACES
 from planish.reading.source import Source, read_text
 
 # Before version 3.1, pandas rounds the last digits wrongly unless it is asked not to.
@@ -28,12 +35,10 @@ def _key(name: str) -> str:
 
 def _kind(cells: list[str]) -> str:
     numbers, dates = sum(map(looks_like_number, cells)), sum(map(looks_like_date, cells))
-    # 20121231 is both, and a date only if all of its column's numbers are.
-    if (
-        dates
-        and 2 * dates >= len(cells)
-        and all(looks_like_date(c) for c in cells if looks_like_number(c))
-    ):
+    if not cells:
+        return "empty"
+    # 20121231 is both, and a date only if nearly all of its column's numbers are.
+    if 2 * dates >= len(cells) and 4 * dates >= 3 * numbers:
         return "dates"
     return "numbers" if 2 * numbers >= len(cells) else "text"
 
@@ -56,12 +61,14 @@ class Table:
             None if decimal is None else _options.choice("decimal", decimal, {".": ".", ",": ","})
         )
         self._dayfirst = None if dayfirst is None else _options.flag("dayfirst", dayfirst)
-        text = read_text(source, encoding)
+        text, self._is_workbook = read_text(source, encoding)
+        sep = "," if self._is_workbook else sep or find_separator(text)
+        text = unwrap_cells(text, sep)
         self.layout = find_layout(text, sep)
         self.names = self.layout.names
         self.kinds = dict(zip(self.names, map(_kind, self.layout.sample), strict=True))
         body = text[self.layout.start : self.layout.end]
-        body = COMMENT.sub("", body) if "#" in body else body
+        body, self.comment_lines = COMMENT.subn("", body) if "#" in body else (body, 0)
         # A first row that is one field too long gives longer rows a column to show up in.
         self._body = (self.layout.sep.join(['""'] * (len(self.names) + 1)) + "\n" + body).encode()
 
@@ -86,29 +93,21 @@ class Table:
         """Give some columns and the surplus one, indexed by line."""
         surplus = len(self.names)
         missing: Any = {**dict.fromkeys(places, MISSING), surplus: [""]}
-        try:
-            # A column with stray text gets mixed types, and is then read again as text.
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                frame: pd.DataFrame = pd.read_csv(
-                    io.BytesIO(self._body),
-                    sep=r"\s+" if self.layout.sep == SPACES else self.layout.sep,
-                    header=None,
-                    names=range(surplus + 1),
-                    usecols=[*places, surplus],
-                    dtype=dict.fromkeys([*as_text, surplus], object),
-                    na_values=missing,
-                    keep_default_na=False,
-                    skip_blank_lines=False,
-                    skipinitialspace=self.layout.sep != "\t",
-                    **_EVERY_DIGIT,
-                )
-        except pd.errors.ParserError as error:
-            if row := re.search(r"inside string starting at row (\d+)", str(error)):
-                line = self.layout.first_line + int(row[1]) - 1
-                raise ValueError(
-                    f"line {line}: a quotation mark is never closed; remove it"
-                ) from None
-            raise
+        # A column with stray text gets mixed types, and is then read again as text.
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame: pd.DataFrame = pd.read_csv(
+                io.BytesIO(self._body),
+                sep=r"\s+" if self.layout.sep == SPACES else self.layout.sep,
+                header=None,
+                names=range(surplus + 1),
+                usecols=[*places, surplus],
+                dtype=dict.fromkeys([*as_text, surplus], object),
+                na_values=missing,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=self.layout.sep != "\t",
+                **_EVERY_DIGIT,
+            )
         frame.index += self.layout.first_line - 1
         extra = frame.iloc[:, -1].dropna()
         if len(extra := extra[extra.map(str.strip).astype(bool)]):
@@ -127,11 +126,15 @@ class Table:
         return "." in proven_marks(cells) or not any("." in cell for cell in cells)
 
     def _convert(self, cells: Cells, kind: str) -> "pd.Series[Any]":
+        if kind == "empty":
+            kind = _kind(cells.iloc[:200].tolist())
         if kind == "dates":
             return to_dates(cells, self._dayfirst)
         if kind == "text":
             return cells.astype(str)
-        elsewhere = proven_marks(cell for column in self.layout.sample for cell in column)
+        samples = zip(self.layout.sample, self.kinds.values(), strict=True)
+        others = (cell for sample, kind in samples if kind == "numbers" for cell in sample)
+        elsewhere = {"."} if self._is_workbook else proven_marks(others)
         return to_numbers(cells, self._decimal, self.layout.sep, elsewhere)
 
     def read(self, kinds: dict[str, str]) -> pd.DataFrame:
@@ -161,7 +164,20 @@ class Table:
             elif self._is_whole(place) and not (column % 1).any():
                 column = column.astype(np.int64)
             columns[name] = column
-        return pd.DataFrame(columns).sort_index()
+        table = pd.DataFrame(columns)
+        return table.reindex(
+            table.index.union(self._filled(frame.index.difference(table.index)), sort=True)
+        ).sort_index()
+
+    def _filled(self, lines: "pd.Index[int]") -> "pd.Index[int]":
+        """Keep the lines that are not empty, although their wanted cells are missing."""
+        texts = self._body.split(b"\n") if len(lines) else []
+        return lines[
+            [
+                bool(texts[line - self.layout.first_line + 1].strip(FILLER.encode()))
+                for line in lines
+            ]
+        ]
 
     def _is_whole(self, place: int) -> bool:
         return all(cell.lstrip("+-").isdigit() for cell in self.layout.sample[place])
@@ -225,5 +241,6 @@ def read_table(
 _KEYWORDS = {
     "--dayfirst or --monthfirst": "dayfirst=True or dayfirst=False",
     "--decimal . or --decimal ,": "decimal='.' or decimal=','",
+    "--sep ';' or --sep ,": "sep=';' or sep=','",
     "--encoding": "encoding=",
 }
