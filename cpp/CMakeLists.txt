@@ -29,7 +29,7 @@ function(planish_set_interface target)
   target_link_libraries(${target} PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
   # Eigen's allocator depends on the vector flags unless the alignment is fixed. Fixing it lets
   # vectors cross between the library and a caller that is compiled with other flags.
-  target_compile_definitions(${target} PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
+  target_compile_definitions(${target} PUBLIC EIGEN_MAX_ALIGN_BYTES=32 EIGEN_MAX_STATIC_ALIGN_BYTES=32)
 endfunction()
 
 # Adds the whole core as one library. It is a function because a wheel holds one core for each

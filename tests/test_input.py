@@ -137,6 +137,7 @@ def test_inputs_and_results_are_the_callers_own(make):
         ((X, Y * 1e200), "y must be finite and at most 1e\\+100"),
         ((X, Y, np.where(GAP, -1, 1)), "sample_weight must be .*not negative.*got -1 in row 5"),
         ((X, Y, np.where(GAP, np.nan, 1)), "sample_weight must be finite.*got nan"),
+        ((X, Y * 1e-170), "y must be constant, or vary by at least 1e-100"),
         ((X, Y, []), "sample_weight must be of the same length as the data, 40; got 0"),
         ((X, Y, None, 0 * X), "score_weight must be positive"),
         ((X.astype(str), Y), "X must be numbers or dates, not text"),

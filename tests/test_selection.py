@@ -101,6 +101,15 @@ def test_auto_is_as_good_as_a_dense_grid(model, name, grid, kind, n, criterion):
 
 
 @each_search
+@pytest.mark.parametrize("design", ["uniform", "lognormal", "cauchy", "clusters"])
+def test_auto_on_few_rows(model, name, grid, design):
+    for seed in range(8):
+        x, y = sample(design, 30, seed)
+        dense = having(model, **{name: grid(x, 150)}).fit(x, y).selection_.best_score
+        assert clone(model).fit(x, y).selection_.best_score <= dense * 1.001
+
+
+@each_search
 def test_auto_on_data_large_enough_to_subsample(model, name, grid):
     x, y = two_scales(100_000, 0)
     fit = clone(model).fit(x, y)

@@ -108,6 +108,17 @@ def test_order_of_rows_and_columns(model, design):
     )
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_order_of_columns_between_tight_clusters(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(5, 3))[rng.integers(0, 5, 60)] + 1e-4 * rng.normal(size=(60, 3))
+    y, at = rng.normal(size=60), (x[:20] + x[-20:]) / 2
+    expected = Loess(0.15).fit(x, y).predict(at)
+    assert_allclose(
+        Loess(0.15).fit(x[:, ::-1], y).predict(at[:, ::-1]), expected, rtol=1e-4, atol=1e-4
+    )
+
+
 @pytest.mark.parametrize("weights", POWERS)
 @pytest.mark.parametrize("k", [1, 6, 110])
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def test_round_trip_with_dates_gaps_and_weights(make):
 
 @each(SEVERAL_PREDICTORS)
 def test_round_trip_with_several_predictors(make):
-    x, y = sample_several("lognormal", 200)
-    assert_round_trips(make().fit(x, y), x + 0.1)
+    x, y = sample_several("offset", 200)
+    assert_round_trips(make().fit(x, y), x + 1e13)
 
 
 def test_parameters_that_changed_after_the_fit():

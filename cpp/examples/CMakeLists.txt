@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(planish_examples LANGUAGES CXX)
 
 find_package(planish 0.1 REQUIRED)

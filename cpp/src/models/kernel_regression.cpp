@@ -28,6 +28,7 @@ SearchSpace bandwidths(const LocalFamily& family, Kernel kernel, Index rows) {
   return {.low = low,
           .high = high,
           .step = compact ? (few ? 1.12 : 1.6) : (rows < 500 ? 1.4 : 2.0),
+          .lower = 0.03 * low,
           .least = 1e-3 * low,
           .most = 1e4 * high,
           .jagged = compact && family.has_few_sites()};

@@ -39,6 +39,7 @@ Selection select_span(const LocalFamily& family, const LoessOptions& options, co
       .low = std::min(n, static_cast<double>(term_count(rows.predictors(), options.degree) + 1)),
       .high = 2 * n,
       .step = n < 2000 ? 1.1 : 1.5,
+      .lower = 2,
       .most = 1e4 * n,
       .whole_numbers = true,
       .jagged = family.has_few_sites()};

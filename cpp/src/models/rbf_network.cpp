@@ -64,7 +64,7 @@ class CentreSearch {
         static_cast<double>(set.size() * count) * (10 + 0.1 * static_cast<double>(count));
     SpreadAndRidge tuning =
         select_spread(options_.spread, options_.ridge, best_ridge, data_.scaling,
-                      earlier ? *earlier / 6 : 0.4 * spacing,
+                      earlier ? *earlier / 6 : std::min(0.15 * spacing, 0.1),
                       earlier ? *earlier : 2 * std::max(spacing, data_.scaling.extent()), cost,
                       scoring_, workers_);
     if (tuning.selection && set.step > 1) mark_estimated(*tuning.selection);

@@ -143,7 +143,7 @@ Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const 
                           .step = 10,
                           .most = 1e6 * size_,
                           .with_zero = may_interpolate,
-                          .polish = false};
+                          .thorough = false};
   return detail::select(ridge, space, objective, scoring, workers);
 }
 

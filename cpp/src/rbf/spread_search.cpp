@@ -32,10 +32,10 @@ SpreadAndRidge select_spread(const Smoothing& spread, const Smoothing& ridge,
   };
   const SearchSpace space{.low = narrowest * unit,
                           .high = widest * unit,
-                          .step = 2.5,
+                          .step = scoring.rows() <= 150 ? 1.5 : 2.5,
                           .least = 1e-3 * narrowest * unit,
                           .most = 10 * widest * unit,
-                          .polish = false};
+                          .thorough = false};
   Selection spreads = select(spread, space,
                              {.exact = Objective::one_at_a_time(score),
                               .nanoseconds = nanoseconds,

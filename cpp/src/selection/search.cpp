@@ -151,7 +151,7 @@ class Search {
       progress += 0.3 * (1 - progress);
       curve_.score(std::move(values), true, progress);
     }
-    if (space_.polish && !space_.jagged && !space_.whole_numbers) polish(progress);
+    if (space_.thorough && !space_.jagged && !space_.whole_numbers) polish(progress);
     if (space_.with_zero) curve_.score({0.0}, true, progress);
     return curve_.selection(curve_.best(true));
   }
@@ -189,13 +189,27 @@ class Search {
     return space_.whole_numbers ? std::round(value) : value;
   }
 
-  [[nodiscard]] std::vector<double> grid() const {
-    const double octaves = std::log2(space_.high) - std::log2(space_.low);
+  void add_grid(double low, double high, double step, std::vector<double>& values) const {
+    const double octaves = std::log2(high) - std::log2(low);
     // The margin keeps rounding from changing the count with the unit.
-    const double steps = std::clamp(std::ceil(octaves / std::log2(space_.step) - 1e-6), 1.0, 400.0);
+    const double steps = std::min(std::ceil(octaves / std::log2(step) - 1e-6), 600.0);
+    for (int i = 0; i < steps; ++i) values.push_back(snap(low * std::exp2(octaves * i / steps)));
+  }
+
+  /// Few rows make a score that is cheap and has narrow dips, so their grid is denser and wider.
+  [[nodiscard]] std::vector<double> grid() const {
+    const double affordable = space_.thorough ? 1.2e6 / (objective_.nanoseconds + 1000) *
+                                                    static_cast<double>(objective_.width)
+                                              : 0;
+    const double dense_step =
+        std::pow(space_.high / space_.low, 1 / std::clamp(affordable, 1.0, 600.0));
+    const double step = std::clamp(dense_step, 1.002, space_.step);
     std::vector<double> values{snap(space_.high)};
-    for (int i = 0; i < steps; ++i)
-      values.push_back(snap(space_.low * std::exp2(octaves * i / steps)));
+    add_grid(space_.low, space_.high, step, values);
+    if (affordable >= 1) {
+      add_grid(space_.lower, space_.low, step * step, values);
+      values.push_back(snap(std::min(space_.most, 30 * space_.high)));
+    }
     return values;
   }
 

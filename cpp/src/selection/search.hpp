@@ -18,6 +18,8 @@ struct SearchSpace {
   double low;
   double high;
   double step;
+  /// Where scores are cheap, it starts from here, for rows far closer together than most.
+  double lower = low;
   /// While the best score lies at an end and still moves, the grid grows toward these.
   double least = low;
   double most = high;
@@ -25,7 +27,7 @@ struct SearchSpace {
   /// The score has kinks or jumps, so a dip may hide between close values.
   bool jagged = false;
   bool with_zero = false;  ///< Zero is a candidate too.
-  bool polish = true;      ///< Pin a smooth minimum down further than its score needs.
+  bool thorough = true;    ///< Spend spare time on a denser grid, and on pinning the minimum down.
 };
 
 struct Objective {

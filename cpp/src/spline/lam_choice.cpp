@@ -17,7 +17,7 @@ double lam_for_df(const SplineFamily& family, double df, Workers& workers) {
   const auto excess = [&](double log_lam) {
     return logit(family.df(std::exp(log_lam), workers)) - logit(df);
   };
-  const SearchSpace space = family.search_space();
+  const SearchSpace space = family.search_space(Criterion::gcv);
   std::array ends{std::log(space.low), std::log(space.high)};
   std::array excesses{excess(ends[0]), excess(ends[1])};
   constexpr double kFarthest = 160;
@@ -69,8 +69,9 @@ ChosenSpline choose_spline(const SplineFamily& family, const Smoothing& lam,
       for (double& value : in_unit) value /= unit;
       scaled.exact(in_unit, out);
     };
-    SearchSpace space = family.search_space();
-    for (double* bound : {&space.low, &space.high, &space.least, &space.most}) *bound *= unit;
+    SearchSpace space = family.search_space(criterion);
+    for (double* bound : {&space.low, &space.high, &space.lower, &space.least, &space.most})
+      *bound *= unit;
     chosen.selection = select(lam, space, objective, scoring, workers);
     chosen.lam = chosen.selection->best_value;
   }

@@ -43,16 +43,18 @@ class NaturalSplines final : public SplineFamily {
   }
 
   /// The equivalent kernel's width is (lam / weight per unit of x)^(1/4).
-  [[nodiscard]] SearchSpace search_space() const override {
+  [[nodiscard]] SearchSpace search_space(Criterion criterion) const override {
     const Sites& sites = series_->data.sites;
     const double total =
         Eigen::Map<const Eigen::VectorXd>(sites.weight, sites.size).sum() * series_->inverse_weight;
     const double gap = series_->data.axis->typical_gap() * series_->inverse_range;
     const double low =
         std::max(0.005 * total / static_cast<double>(sites.size) * gap * gap * gap, 1e-50);
+    const bool lured_by_near_ties = criterion == Criterion::gcv || criterion == Criterion::reml;
     return {.low = low,
             .high = total,
             .step = sites.size < 500 ? 4.0 : 16.0,
+            .lower = lured_by_near_ties ? low : 1e-5 * low,
             .least = 1e-8 * low,
             .most = 1e6 * total};
   }

@@ -20,11 +20,16 @@ class PenalizedSplines final : public SplineFamily {
     return PenalizedFit(design_, lam).df();
   }
 
-  [[nodiscard]] SearchSpace search_space() const override {
+  [[nodiscard]] SearchSpace search_space(Criterion /*criterion*/) const override {
     const double total = design_->total_weight * design_->weight_scale;
     const double low = 1e-5 * total / static_cast<double>(design_->rows.size());
     const double high = total * std::pow(design_->basis.size(), 2 * design_->order - 1);
-    return {.low = low, .high = high, .step = 5, .least = 1e-8 * low, .most = 1e6 * high};
+    return {.low = low,
+            .high = high,
+            .step = 5,
+            .lower = 1e-7 * low,
+            .least = 1e-8 * low,
+            .most = 1e6 * high};
   }
 
   [[nodiscard]] Objective objective(const Scoring& scoring, Workers& workers) const override {

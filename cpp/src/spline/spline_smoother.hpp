@@ -24,7 +24,7 @@ class SplineFamily {
   /// The degrees of freedom at an infinite lam and at zero.
   [[nodiscard]] virtual std::pair<double, double> df_limits(Workers& workers) const = 0;
   [[nodiscard]] virtual double df(double lam, Workers& workers) const = 0;
-  [[nodiscard]] virtual SearchSpace search_space() const = 0;
+  [[nodiscard]] virtual SearchSpace search_space(Criterion criterion) const = 0;
   [[nodiscard]] virtual Objective objective(const Scoring& scoring, Workers& workers) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const SplineSmoother> fit(double lam,
                                                                   Workers& workers) const = 0;

@@ -22,6 +22,10 @@ Sample::Sample(const MatrixView& x, const VectorView& y, Weights weights, Argume
   input_.x = x;
   input_.y = y;
   if (x_gaps || y_gaps || zero_weights || y.size() < kFewestRows) keep_usable_rows(names);
+  // Squares of smaller residuals underflow.
+  const double range = rows().response().maxCoeff() - rows().response().minCoeff();
+  if (range > 0 && range < 1 / kLargestValue)
+    fail("y must be constant, or vary by at least ", 1 / kLargestValue, "; got a range of ", range);
   const Eigen::VectorXd& score = (is_complete() ? input_ : usable_).weights.score;
   if (score.size() > 0 && score.maxCoeff() == 0) {
     fail("score_weight must be positive in at least one usable row; got only zeros");

@@ -243,7 +243,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> import planish
         >>> model = planish.Loess(span=1, degree=1).fit(range(8), [0, 2, 1, 4, 3, 6, 5, 8])
         >>> [end.round(1) for end in model.predict_interval([3.5])]
-        [array([2.1]), array([4.9])]
+        [array([2.2]), array([4.8])]
         """
         return self._band(self._queries(X), level, kind)
 
@@ -305,10 +305,10 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         Loess(degree=1)
           span               0.75, as given
           rows               8 used, 1 left out
-          df                 3.7...
-          sigma              2.4...
-          R²                 0.5...
-          leave-one-out MSE  8.5...
+          df                 3.367
+          sigma              2.037
+          R²                 0.6399
+          leave-one-out MSE  5.877
         """
         return summarize(self)
 

@@ -47,7 +47,7 @@ class Selection:
     >>> x = np.linspace(0, 10, 200)
     >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 200)
     >>> planish.Loess(span=[0.05, 0.3, 0.9]).fit(x, y).selection_
-    Selection(span=0.3 by loo, score 0.089..., of 3 values)
+    Selection(span=0.3 by loo, score 0.08898, of 3 values)
     """
 
     parameter: str

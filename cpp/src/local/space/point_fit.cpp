@@ -202,8 +202,8 @@ void PointFitter::solve_carefully() {
     }
   }
   const Eigen::MatrixXd r = pivot.cwiseSqrt().asDiagonal() * reduced.transpose();
-  const Eigen::MatrixXd basis = supported_basis(r.leftCols(terms_), predictors_);
-  coefficients_ = basis * ((r.leftCols(terms_) * basis).transpose() * r.col(terms_));
+  const auto [basis, images] = supported_basis(r.leftCols(terms_), predictors_);
+  coefficients_ = basis * (images.transpose() * r.col(terms_));
   dual_ = basis * basis.row(0).transpose();
   result_.terms = basis.cols();
 }

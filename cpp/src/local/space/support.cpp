@@ -7,25 +7,31 @@
 
 namespace planish::detail {
 
-Eigen::MatrixXd supported_basis(const Eigen::MatrixXd& r, Index predictors) {
+SupportedBasis supported_basis(const Eigen::MatrixXd& r, Index predictors) {
   const Index terms = r.cols();
   const Eigen::ArrayXd squares = r.colwise().squaredNorm();
   const Eigen::MatrixXd normalised =
       (squares > kLeastPivot).select(squares.rsqrt(), 0).matrix().asDiagonal();
   Eigen::MatrixXd basis(terms, terms);
+  Eigen::MatrixXd images(terms, terms);
   Index kept = 0;
   for (Index first = 0, count = 1; first < terms;
        first += count, count = first == 1 ? predictors : terms - first) {
     Eigen::MatrixXd rest = normalised.middleCols(first, count);
-    const Eigen::MatrixXd lower = r * basis.leftCols(kept);
-    for (int pass = 0; pass < 2; ++pass)
-      rest -= basis.leftCols(kept) * (lower.transpose() * (r * rest));
-    const Eigen::JacobiSVD<Eigen::MatrixXd> svd(r * rest, Eigen::ComputeThinV);
+    // Images are carried along. Taken from the large coefficients, they would not stay orthogonal.
+    Eigen::MatrixXd image = r * rest;
+    for (int pass = 0; pass < 2; ++pass) {
+      const Eigen::MatrixXd shares = images.leftCols(kept).transpose() * image;
+      image -= images.leftCols(kept) * shares;
+      rest -= basis.leftCols(kept) * shares;
+    }
+    const Eigen::JacobiSVD<Eigen::MatrixXd> svd(image, Eigen::ComputeThinU | Eigen::ComputeThinV);
     for (Index k = 0; k < count && square(svd.singularValues()[k]) > kLeastSupport; ++k) {
+      images.col(kept) = svd.matrixU().col(k);
       basis.col(kept++) = rest * svd.matrixV().col(k) / svd.singularValues()[k];
     }
   }
-  return basis.leftCols(kept);
+  return {basis.leftCols(kept), images.leftCols(kept)};
 }
 
 }  // namespace planish::detail

@@ -10,11 +10,14 @@ constexpr Eigen::Index term_count(Eigen::Index predictors, int degree) {
   return degree == 0 ? 1 : degree == 1 ? 1 + predictors : (predictors + 1) * (predictors + 2) / 2;
 }
 
-/// From the triangular factor R of a weighted design, a matrix T such that the design times T is
-/// orthonormal and spans its supported directions.
-///
+/// The supported directions of a weighted design with the triangular factor R.
+struct SupportedBasis {
+  Eigen::MatrixXd coefficients;  ///< A direction a column
+  Eigen::MatrixXd images;        ///< R times those, which are orthonormal
+};
+
 /// Directions are dropped degree by degree, by singular values, so the order of the predictors does
 /// not matter and the constant is never shrunk.
-Eigen::MatrixXd supported_basis(const Eigen::MatrixXd& r, Eigen::Index predictors);
+SupportedBasis supported_basis(const Eigen::MatrixXd& r, Eigen::Index predictors);
 
 }  // namespace planish::detail
