@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 file(STRINGS pyproject.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(planish VERSION ${version} LANGUAGES CXX)
@@ -12,7 +12,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 # Eigen's version file accepts no range across major versions, so the version is checked here.
-find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+find_package(Eigen3 REQUIRED GLOBAL NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 if(Eigen3_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "planish needs Eigen 3.4 or later; found ${Eigen3_VERSION}")
 endif()

@@ -100,7 +100,7 @@ def lint() -> None:
         "planish._core_baseline",
         "planish._cpu",
     )
-    folders = ("cpp", "python/bindings", "tests/cpp")
+    folders = ("cpp", "python/bindings", "tests/cpp", "bench/cpp")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.[ch]pp")]
     call("clang-format", "--dry-run", "--Werror", *sources)
     flags = ["-std=c++20", "-Icpp/include", "-Icpp/src", "-DPLANISH_MODULE=core"]

@@ -1,5 +1,7 @@
 """Times calls, and describes a job so that the runner can compare planish with its peers."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +26,7 @@ def best_of(call: Call, seconds: float = 1.0, least: int = 3) -> Timing:
         values = call()
         after = time.perf_counter()
         best, runs = min(best, after - before), runs + 1
-        if after - start > (seconds if runs >= least else 10 * seconds):
+        if after - start > (seconds if runs >= least else 5 * seconds):
             return Timing(best, values)
 
 
@@ -56,6 +58,22 @@ class Job:
     peers: Sequence[Peer]
     target: float | None
     compare: Callable[[Any, Any], str] = largest_difference
+
+
+def peak_bytes(setup: str, statement: str) -> int:
+    """Measure, in a new process on Linux, the most memory that a statement adds."""
+    script = f"""
+import re
+def status(field):
+    return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+{setup}
+with open("/proc/self/clear_refs", "w") as reset:
+    reset.write("5")
+before = status("VmRSS")
+{statement}
+print(status("VmHWM") - before)
+"""
+    return int(subprocess.check_output([sys.executable, "-c", script]))
 
 
 def duration(seconds: float) -> str:

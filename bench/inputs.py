@@ -18,15 +18,13 @@ DESIGNS: dict[str, Callable[[np.random.Generator, int], Floats]] = {
 }
 
 
-def standard(n: int, predictors: int = 1, seed: int = 0) -> tuple[Floats, Floats]:
-    """Give x uniform on [0, 10], and y the sum of its sines plus noise of 0.3."""
+def designed(design: str, n: int, predictors: int = 1, seed: int = 0) -> tuple[Floats, Floats]:
+    """Give x of this design, and y the sum of its sines plus noise of 0.3."""
     rng = np.random.default_rng(seed)
-    x = rng.uniform(0, 10, (n, predictors))
+    x = np.column_stack([DESIGNS[design](rng, n) for _ in range(predictors)])
     y = np.sin(x).sum(axis=1) + 0.3 * rng.normal(size=n)
     return (x[:, 0] if predictors == 1 else x), y
 
 
-def designed(design: str, n: int) -> tuple[Floats, Floats]:
-    rng = np.random.default_rng(0)
-    x = DESIGNS[design](rng, n)
-    return x, np.sin(x) + 0.3 * rng.normal(size=n)
+def standard(n: int, predictors: int = 1, seed: int = 0) -> tuple[Floats, Floats]:
+    return designed("uniform", n, predictors, seed)

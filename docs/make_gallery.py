@@ -44,6 +44,10 @@ def main() -> None:
     with image("search", 1, 2) as (left, right):
         plot.selection(planish.KernelRegression(degree=1).fit(x, y), ax=left)
         plot.loss_curve(planish.RBFNetwork(solver="gradient").fit(x, y), ax=right)
+    with image("backtest", 1, 2) as (left, right):
+        comparison = planish.compare(wti, test=40)
+        comparison.plot(ax=left).set_title("", loc="left")
+        comparison.plot("forecasts", ax=right)
     with image("large", 1, 2) as (left, right):
         many = rng.normal(5, 2, 1_000_000)
         planish.SmoothingSpline().fit(many, rng.normal(np.sin(many), 0.5)).plot(ax=left)
