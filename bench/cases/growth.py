@@ -10,7 +10,9 @@ SIZES = [10**power for power in range(2, 8)]
 def _row(name: str, feature: Feature) -> list[str]:
     sizes = [n for n in SIZES if n <= feature.most_rows]
     times = [
-        best_of(fit_predict(feature.model, *standard(n, feature.predictors)), 0.2).seconds
+        best_of(
+            fit_predict(feature.model, *standard(n, feature.predictors)), 0.2 if n < 10**6 else 1
+        ).seconds
         for n in sizes
     ]
     setup = (

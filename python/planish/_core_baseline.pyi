@@ -4,18 +4,50 @@ from planish._types import Floats
 
 _Smoothing: TypeAlias = float | list[float] | None
 
-class _Enum:
+class _Bound(type): ...
+
+class _Object(metaclass=_Bound):
+    def __init__(self, *args: object, **kwargs: object) -> None: ...
+
+class _Enum(metaclass=_Bound):
     __members__: ClassVar[dict[str, Self]]
+    def __init__(self, value: int) -> None: ...
+    def __index__(self) -> int: ...
+    def __int__(self) -> int: ...
     @property
     def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
-class Kernel(_Enum): ...
-class Criterion(_Enum): ...
-class RankWeights(_Enum): ...
-class Solver(_Enum): ...
-class Surface(_Enum): ...
+class Kernel(_Enum):
+    tricube: ClassVar[Kernel]
+    epanechnikov: ClassVar[Kernel]
+    biweight: ClassVar[Kernel]
+    triangular: ClassVar[Kernel]
+    uniform: ClassVar[Kernel]
+    gaussian: ClassVar[Kernel]
+    spline: ClassVar[Kernel]
 
-class FitCall:
+class Criterion(_Enum):
+    loo: ClassVar[Criterion]
+    gcv: ClassVar[Criterion]
+    aicc: ClassVar[Criterion]
+    reml: ClassVar[Criterion]
+
+class RankWeights(_Enum):
+    uniform: ClassVar[RankWeights]
+    linear: ClassVar[RankWeights]
+    quadratic: ClassVar[RankWeights]
+
+class Solver(_Enum):
+    direct: ClassVar[Solver]
+    gradient: ClassVar[Solver]
+
+class Surface(_Enum):
+    exact: ClassVar[Surface]
+    interpolate: ClassVar[Surface]
+
+class FitCall(_Object):
     def __init__(
         self,
         x: Floats,
@@ -26,7 +58,7 @@ class FitCall:
         progress: object,
     ) -> None: ...
 
-class Selection:
+class Selection(_Object):
     @property
     def criterion(self) -> Criterion: ...
     @property
@@ -42,7 +74,7 @@ class Selection:
     @property
     def at_edge(self) -> bool: ...
 
-class Diagnostics:
+class Diagnostics(_Object):
     @property
     def fitted(self) -> Floats: ...
     @property
@@ -50,7 +82,7 @@ class Diagnostics:
     @property
     def loo_residuals(self) -> Floats: ...
 
-class Model:
+class Model(_Object):
     def predict(self, x: Floats, threads: int) -> Floats: ...
     def estimate(self, x: Floats, threads: int) -> tuple[Floats, Floats]: ...
     def derivative(self, x: Floats, order: int, threads: int) -> Floats: ...

@@ -163,9 +163,9 @@ std::vector<double> ks_between(double first, double last) {
 /// Scores ever larger k in stages, until the score has clearly risen or has levelled off.
 Selection search_k(const KScorer& scorer, const Neighborhoods& neighborhoods,
                    const Scoring& scoring, Workers& workers) {
-  constexpr double kStageNanoseconds = 5e8;
+  constexpr double kStageNanoseconds = 3e8;
   constexpr double kFewestScoredRows = 2000;
-  constexpr double kClearRise = 0.01;
+  constexpr double kClearRise = 0.004;
   constexpr double kLevelledOff = 2e-5;
   const double most =
       std::min(scoring.rows() - (scoring.leaves_out() ? 1 : 0), double{kLargestSearchedK});

@@ -30,7 +30,7 @@ void BallSearch::collect_ring(Index node, const double* point, double inner, dou
   }
   std::array<double, PointTree::kLargestLeaf + PointTree::kPadding> distances;
   tree_.squared_distances(begin, end, point, distances.data());
-  if (tree_.has_ties()) {
+  if (has_many_ties()) {
     for (Index site = begin; site < end; ++site) {
       const double distance = distances[site - begin];
       if (distance < inner) {
@@ -41,9 +41,16 @@ void BallSearch::collect_ring(Index node, const double* point, double inner, dou
     }
     return;
   }
-  if (std::ssize(ring_) < ring_size_ + end - begin) ring_.resize(2 * (ring_size_ + end - begin));
-  const auto [below, kept] =
-      keep_between(distances.data(), end - begin, inner, outer, &ring_[ring_size_]);
+  const Index rows = tree_.rows_in(begin, end);
+  if (std::ssize(ring_) < ring_size_ + rows) ring_.resize(2 * (ring_size_ + rows));
+  const double* of_rows = distances.data();
+  if (rows > end - begin) {
+    of_rows = &ring_[ring_size_];
+    const Index shift = ring_size_ - tree_.first_row(begin);
+    tree_.for_rows(begin, end,
+                   [&](Index site, Index row) { ring_[shift + row] = distances[site - begin]; });
+  }
+  const auto [below, kept] = keep_between(of_rows, rows, inner, outer, &ring_[ring_size_]);
   rows_inside_ += below;
   ring_size_ += kept;
 }
@@ -64,7 +71,7 @@ double BallSearch::radius(const double* point, Index k) {
   tied_ring_.clear();
   collect_ring(0, point, inner, outer + 1e-300);
   double squared = 0;
-  if (tree_.has_ties()) {
+  if (has_many_ties()) {
     std::ranges::sort(tied_ring_);
     for (Index i = 0, rows = rows_inside_; rows < k; rows += tied_ring_[i++].second)
       squared = tied_ring_[i].first;

@@ -24,6 +24,8 @@ class BallSearch {
   std::span<const Run> runs(const double* point, double radius);
 
  private:
+  /// A few repeated rows are quicker to list one by one than to count by site.
+  [[nodiscard]] bool has_many_ties() const { return tree_.rows() > 8 * tree_.sites(); }
   [[nodiscard]] double squared_bound(const double* point, Index k) const;
   void collect_ring(Index node, const double* point, double inner, double outer);
   void collect_runs(Index node, const double* point, double squared_radius);
