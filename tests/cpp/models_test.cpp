@@ -14,7 +14,7 @@ namespace {
 using Fit = std::function<Model(const Sample&, const Execution&)>;
 
 template <class Fitted, class Options>
-Fit fitting(Options options) {
+Fit fitting(const Options& options) {
   return [options](const Sample& s, const Execution& how) -> Model {
     return Fitted::fit(s.x, s.y, options, {}, how);
   };

@@ -39,7 +39,7 @@ AxisSmoother::AxisSmoother(std::shared_ptr<const AxisDesign> design, Windows win
   Buffer<double> spare;
   for (int iteration = 0; iteration < spec().robust_iterations; ++iteration) {
     workers.checkpoint();
-    Buffer<double> values = spare.empty() ? Buffer<double>(axis_.rows()) : std::move(spare);
+    Buffer<double> values = spare.empty() ? Buffer<double>(axis_.rows()) : std::exchange(spare, {});
     workers.for_ranges(axis_.sites(), Batch::kCapacity, kNanoseconds, [&](Index begin, Index end) {
       const Batch& batch = fit_sites({}, begin, end);
       axis_.for_rows(begin, end, [&](Index site, Index row) {

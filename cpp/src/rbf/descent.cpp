@@ -62,7 +62,7 @@ std::optional<State> line_search(const Loss& loss, const State& from,
   };
   double length = 1;
   for (int attempt = 0; attempt < 30 && slope < 0; ++attempt) {
-    const State state = at(length);
+    State state = at(length);
     if (state.loss < from.loss) {
       const double share = state.gradient.dot(direction) / slope;
       if (std::abs(share) <= flat) return state;

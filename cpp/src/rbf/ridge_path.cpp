@@ -120,9 +120,9 @@ std::optional<SiteFits> RidgePath::at(double ridge) const {
     link = below_[j] * inverse;
   }
   product /= set.roots;
-  const SiteFits fits =
-      complete_ ? SiteFits{product, diagonal, ridge}
-                : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
+  SiteFits fits = complete_
+                      ? SiteFits{product, diagonal, ridge}
+                      : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
   if (is_kernel_ && !is_sound(set, set.weights * fits.residuals / (complete_ ? 1 : ridge), 1e-8))
     return std::nullopt;
   return fits;

@@ -101,12 +101,12 @@ class SpaceSmoother::Task {
     };
     if (!owner_.robust_) return plain();
     if (robust(1) == term_count(data.tree.dimension(), owner_.spec().degree)) return fit_;
-    const PointFit unweighted = plain();
+    PointFit unweighted = plain();  // A copy, since the next fit overwrites the fitter's
     if (fit_.terms >= unweighted.terms) return fit_;
     for (const Index times : kWidenings) {
       if (robust(times) >= unweighted.terms) return fit_;
     }
-    return fit_ = unweighted;
+    return fit_ = std::move(unweighted);
   }
 
  private:
