@@ -134,8 +134,8 @@ void Windows::trim_runs(Batch& batch) const {
     // One of the two ends always goes, and no branch could predict which.
     lo += static_cast<Index>(x[lo] < low);
     hi -= static_cast<Index>(x[hi - 1] >= high);
-    if (x[lo] < low) lo = first_not_below(x, lo, hi, low);
-    if (x[hi - 1] >= high) hi = first_not_below(x, lo, hi, high);
+    if (lo < hi && x[lo] < low) lo = first_not_below(x, lo, hi, low);
+    if (lo < hi && x[hi - 1] >= high) hi = first_not_below(x, lo, hi, high);
     batch.lo[j] = lo;
     batch.hi[j] = hi;
   }
