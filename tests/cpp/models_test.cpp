@@ -42,7 +42,11 @@ std::vector<Fit> one_predictor() {
 }
 
 Eigen::MatrixXd results(const Model& model, const Sample& sample, const Execution& how) {
-  const Estimate estimate = model.estimate(1.01 * sample.x, how);
+  // On heavy tails a search may choose to interpolate, which leaves no standard errors.
+  const Eigen::MatrixXd at = 1.01 * sample.x;
+  const Estimate estimate = std::isnan(model.noise(how).sigma)
+                                ? Estimate{model.predict(at, how), sample.y}
+                                : model.estimate(at, how);
   Eigen::MatrixXd all(sample.y.size(), 4);
   all << model.predict(sample.x, how), estimate.value, estimate.standard_error,
       model.diagnostics(how).loo_residuals;
