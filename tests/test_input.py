@@ -16,7 +16,7 @@ from models import ONE_PREDICTOR, each
 X = np.random.default_rng(0).permutation(60)[:40].astype(float)
 Y = (np.sin(X / 9) * 64).round()
 GAP = np.arange(40) == 5
-DATES = np.datetime64("2020-03-01") + X.astype(int)
+DATES = np.datetime64("2020-03-01") + X.astype(int).astype("m8[D]")
 
 NUMBERS = {
     "list": list,
@@ -80,7 +80,9 @@ def test_forms_of_missing_values(form):
 def test_forms_of_dates(form):
     model = planish.Loess().fit(form(DATES), Y)
     assert_allclose(
-        model.predict(form(DATES + 3)), planish.Loess().fit(X, Y).predict(X + 3), atol=1e-10
+        model.predict(form(DATES + np.timedelta64(3, "D"))),
+        planish.Loess().fit(X, Y).predict(X + 3),
+        atol=1e-10,
     )
 
 

@@ -21,7 +21,7 @@ def store(model, calls):
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
     plane = rng.uniform(0, 6, (40, 2))
-    dates = np.datetime64("2020-01-01") + (10 * plane[:, 0]).astype(int)
+    dates = np.datetime64("2020-01-01") + (10 * plane[:, 0]).astype("m8[D]")
     y = np.sin(plane).sum(axis=1) + rng.normal(0, 0.2, 40)
     y[5] = np.nan
     for model, x in (
