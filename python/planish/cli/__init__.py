@@ -1,5 +1,7 @@
 """The `planish` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -26,6 +28,10 @@ def describe(error: Exception) -> str:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     arguments = make_parser().parse_args(argv)
+    if argv is None:
+        # As a process of its own, it need not keep searching its imports for cycles.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)

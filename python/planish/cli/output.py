@@ -79,12 +79,16 @@ def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
     zoned = dates.dt.tz is not None
     values = (dates.dt.tz_convert(None) if zoned else dates).to_numpy()
     missing = np.isnat(values)
+    has_gaps = missing.any()
     units: Any = ("s", "ms", "us", "ns") if zoned else ("D", "s", "ms", "us", "ns")
     unit = next(u for u in units if ((values == values.astype(f"M8[{u}]")) | missing).all())
     zone: Any = "UTC" if zoned else "naive"
-    return lambda rows: np.where(
-        missing[rows], "", np.datetime_as_string(values[rows], unit, zone)
-    ).tolist()
+
+    def texts(rows: slice) -> list[str]:
+        written: list[str] = np.datetime_as_string(values[rows], unit, zone).tolist()
+        return ["" if text == "NaT" else text for text in written] if has_gaps else written
+
+    return texts
 
 
 def _formatter(column: "pd.Series[Any]") -> _Formatter:

@@ -78,6 +78,14 @@ def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
         return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
 
 
+def plain_dates(cells: Cells) -> "pd.Series[pd.Timestamp] | None":
+    """Convert a column quickly if all of it is in ISO 8601."""
+    if cells.empty or not _ISO_DATE.match(cells.iloc[0]):
+        return None
+    dates = _from_iso(cells)
+    return None if dates.hasnans else dates
+
+
 def _is_ordered(dates: "pd.Series[Any]") -> bool:
     return bool(dates.is_monotonic_increasing or dates.is_monotonic_decreasing)
 
@@ -100,7 +108,7 @@ def to_dates(
     remedy: str = "give --dayfirst or --monthfirst",
 ) -> "pd.Series[pd.Timestamp]":
     """Convert a column without missing cells. Day and month are never guessed."""
-    if len(cells) and _ISO_DATE.match(cells.iloc[0]) and not (dates := _from_iso(cells)).hasnans:
+    if (dates := plain_dates(cells)) is not None:
         return dates
     parts = [_parts(text) for text in cells.tolist()]
     open_order = [found for found in parts if found and "first" in found]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from planish import _options
 from planish.reading.cells import MISSING, Cells
-from planish.reading.dates import looks_like_date, to_dates
+from planish.reading.dates import looks_like_date, plain_dates, to_dates
 from planish.reading.layout import (
     COMMENT,
     find_layout,
@@ -156,7 +156,9 @@ class Table:
         columns = {}
         for name, place in places.items():
             column = frame[place].dropna().rename(name)
-            if place in as_text or place in spoiled:
+            if kinds[name] == "dates" and (dates := plain_dates(column)) is not None:
+                column = dates
+            elif place in as_text or place in spoiled:
                 cells = pd.Series(
                     [cell.strip() for cell in column.tolist()], column.index, object, name
                 )
