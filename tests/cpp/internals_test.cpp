@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "rbf/training.hpp"
-#include "support/lanes.hpp"
+#include "support/elementary.hpp"
 #include "support/median.hpp"
 #include "support/sort.hpp"
 #include "testing.hpp"
@@ -64,4 +64,14 @@ TEST(the_vector_exponential_matches_the_standard_library) {
     EXPECT(std::abs(detail::exp(detail::Lanes(x))[0] / std::exp(x) - 1) < 1e-15);
   }
   EXPECT(detail::exp(detail::Lanes(-1e300))[0] == 0);
+}
+
+TEST(the_vector_sine_and_cosine_match_the_standard_library) {
+  for (const double largest : {1e-9, 20.0, 1e6, 1e15}) {
+    for (const double x : Eigen::ArrayXd::LinSpaced(20'001, -largest, largest)) {
+      const auto [cosine, sine] = detail::cos_and_sin(x);
+      const double tolerance = largest <= 1e6 ? 1e-15 : 2e-16 * largest;
+      EXPECT(std::hypot(cosine[0] - std::cos(x), sine[0] - std::sin(x)) < tolerance);
+    }
+  }
 }

@@ -15,7 +15,7 @@ LocalFamily spline_kernel_family(const Rows& rows, Workers& workers) {
                 return std::make_shared<const SplineKernelSmoother>(data, reach.bandwidth, workers);
               },
           .nanoseconds = SplineKernelSmoother::kNanoseconds * static_cast<double>(rows.size()),
-          .scored = Scored::all,
+          .scored = is_worth_subsampling(*data->axis) ? Scored::subsample_first : Scored::all,
           .sites = data->axis->sites(),
           .extent = data->axis->range(),
           .spacing = [data] { return data->axis->typical_gap(); }};

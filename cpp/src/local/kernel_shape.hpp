@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planish/kernel.hpp"
-#include "support/lanes.hpp"
+#include "support/elementary.hpp"
 
 namespace planish::detail {
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <numeric>
 #include <optional>
 
+#include "neighbors/ranks.hpp"
 #include "neighbors/sorted_axis.hpp"
 #include "support/smoother.hpp"
 
@@ -10,7 +12,7 @@ namespace planish::detail {
 /// Queries on one predictor as distinct ascending points, and the way back to their input order.
 class AxisQueries {
  public:
-  AxisQueries(const Queries& queries, const SortedAxis& data, Workers& workers) : axis_(&data) {
+  AxisQueries(const Queries& queries, const SortedAxis& data, Workers& workers) : data_(data), axis_(&data) {
     if (!queries.are_rows) axis_ = &own_.emplace(queries.x.data(), queries.x.rows(), workers);
   }
   AxisQueries(const AxisQueries&) = delete;
@@ -21,7 +23,14 @@ class AxisQueries {
 
   [[nodiscard]] const RowOrder& order() const { return *axis_; }
 
+  /// For the queries from `begin` to `end`, the first site of the data that is not left of each.
+  void next_sites(Index begin, Index end, Index* next) const {
+    if (!own_) return std::iota(next, next + (end - begin), begin);
+    merge_ranks(data_.site_x(), data_.sites(), x() + begin, end - begin, next);
+  }
+
  private:
+  const SortedAxis& data_;
   std::optional<SortedAxis> own_;
   const SortedAxis* axis_;
 };

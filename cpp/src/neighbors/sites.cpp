@@ -57,14 +57,6 @@ Pooled pool_without(const RowOrder& order, const double* row_y, const double* ro
   return {weight, weight > 0 ? moment / weight : 0};
 }
 
-Pooled OrderedResponse::without(const RowOrder& order, Index site, Index row) const {
-  if (order.rows_in(site, site + 1) == 1) return {};
-  const double rest = sites.weight[site] - weight(row);
-  // Few rows of a site can outweigh the rest, so summing afresh for those keeps the cost linear.
-  if (rest < weight(row)) return pool_without(order, y.data(), weights.data(), site, row);
-  return {rest, sites.y[site] + weight(row) / rest * (sites.y[site] - y[row])};
-}
-
 double OrderedResponse::squares_within_sites(const RowOrder& order) const {
   double squares = 0;
   order.for_rows(0, order.sites(), [&](Index site, Index row) {

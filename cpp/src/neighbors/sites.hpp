@@ -57,7 +57,13 @@ struct OrderedResponse {
   }
 
   /// What remains of a site without one of its rows.
-  [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const;
+  [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const {
+    if (order.rows_in(site, site + 1) == 1) return {};
+    const double rest = sites.weight[site] - weight(row);
+    // Few rows of a site can outweigh the rest, so summing afresh for those keeps the cost linear.
+    if (rest < weight(row)) return pool_without(order, y.data(), weights.data(), site, row);
+    return {rest, sites.y[site] + weight(row) / rest * (sites.y[site] - y[row])};
+  }
   /// The weighted squares of y about the means of its sites.
   [[nodiscard]] double squares_within_sites(const RowOrder& order) const;
 

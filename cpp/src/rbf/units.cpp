@@ -1,6 +1,6 @@
 #include "rbf/units.hpp"
 
-#include "support/lanes.hpp"
+#include "support/elementary.hpp"
 
 namespace planish::detail {
 

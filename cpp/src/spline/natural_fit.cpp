@@ -1,9 +1,6 @@
 #include "spline/natural_fit.hpp"
 
-#include <numeric>
-
 #include "neighbors/axis_queries.hpp"
-#include "neighbors/ranks.hpp"
 
 namespace planish::detail {
 
@@ -91,11 +88,7 @@ void NaturalFit::evaluate(const Queries& queries, const Answers& answers, Worker
     const double* x = points.x() + begin;
     std::array<Index, Filters::kBlock> next;
     std::array<double, Filters::kBlock> results;
-    if (queries.are_rows) {
-      std::iota(next.begin(), next.begin() + (end - begin), begin);
-    } else {
-      merge_ranks(sites.x, sites.size, x, end - begin, next.data());
-    }
+    points.next_sites(begin, end, next.data());
     for (Index j = 0; j < end - begin; ++j)
       results[j] = value_at(x[j], next[j], answers.derivative);
     points.order().scatter(begin, end, results.data(), answers.value);

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstdint>
-#include <numbers>
 
 #include "planish/types.hpp"
 
@@ -104,35 +101,6 @@ PLANISH_INLINE Lanes max(Lanes a, Lanes b) { return Lanes::wrap(packet::pmax(a.v
 PLANISH_INLINE Lanes sqrt(Lanes a) { return Lanes::wrap(packet::psqrt(a.v)); }
 PLANISH_INLINE double sum(Lanes a) { return packet::predux(a.v); }
 PLANISH_INLINE bool any(Lanes mask) { return sum(mask & 1.0) > 0; }
-
-/// Good to the last digit or two, and exactly zero where the result would be subnormal. Eigen's own
-/// is half as fast, and clamps there.
-PLANISH_INLINE Lanes exp(Lanes a) {
-  constexpr double kLimit = 700;
-  // Adding this rounds to a whole number, and leaves it plus the exponent's bias in the low bits.
-  constexpr double kRounder = 0x1.8p52 + 1023;
-  const Lanes x = min(max(a, -kLimit), kLimit);
-  const Lanes biased = x * std::numbers::log2e + kRounder;
-  const Lanes twos = biased - kRounder;
-  const Lanes r = (x - twos * 0x1.62e42feep-1) - twos * 0x1.a39ef35793c76p-33;  // ln 2 in two parts
-  // The Taylor series, with its even and odd terms side by side.
-  constexpr int kTerms = 14;
-  constexpr auto kInverseFactorials = [] {
-    std::array<double, kTerms> terms{1};
-    for (int k = 1; k < kTerms; ++k) terms[k] = terms[k - 1] / k;
-    return terms;
-  }();
-  Lanes even = kInverseFactorials[kTerms - 2];
-  Lanes odd = kInverseFactorials[kTerms - 1];
-  PLANISH_UNROLL
-  for (int k = kTerms - 4; k >= 0; k -= 2) {
-    even = even * (r * r) + kInverseFactorials[k];
-    odd = odd * (r * r) + kInverseFactorials[k + 1];
-  }
-  auto bits = std::bit_cast<std::array<std::uint64_t, kLanes>>(biased);
-  for (std::uint64_t& lane : bits) lane <<= 52U;
-  return (a > -kLimit) & ((even + odd * r) * std::bit_cast<Lanes>(bits));
-}
 
 template <class T>
 PLANISH_INLINE T square(T value) {
