@@ -14,78 +14,94 @@ AxisNeighborhoods::AxisNeighborhoods(const Rows& rows, Workers& workers)
   if (!data_.weights.empty()) uniform_.prepare({.squares = SquareSum::plain}, workers);
 }
 
-/// Adds shells outside the sites from `lo` to `hi` until they hold `rows` rows. Returns their
-/// count.
-Index AxisNeighborhoods::walk(double x, Index lo, Index hi, double level, Index rows,
-                              Shell* shells) const {
-  constexpr double kNone = std::numeric_limits<double>::infinity();
-  const SortedAxis& axis = *data_.axis;
-  const double* site_x = axis.site_x();
-  const Index sites = axis.sites();
-  const double largest = axis.largest();
-  Index count = 0;
+/// A neighbourhood that grows outward from its query, one site at a time.
+struct AxisNeighborhoods::Walk {
+  /// A step waits on the one before, so this many walks go on side by side.
+  static constexpr Index kAbreast = 4;
+
+  double x;
+  double level;
+  Index lo;  ///< The sites from `lo` to `hi` are taken.
+  Index hi;
+  Shell* next;
   double shell_edge = -1;
-  while (lo > 0 || hi < sites) {
-    const double left = lo > 0 ? x - site_x[lo - 1] : kNone;
-    const double right = hi < sites ? site_x[hi] - x : kNone;
+
+  /// Returns false once the shells hold `rows` rows and all that tie with the last.
+  PLANISH_INLINE bool step(const SortedAxis& axis, const SiteShells& shell_of, Index rows) {
+    constexpr double kNone = std::numeric_limits<double>::infinity();
+    const double left = lo > 0 ? x - axis.site_x()[lo - 1] : kNone;
+    const double right = hi < axis.sites() ? axis.site_x()[hi] - x : kNone;
     const double distance = std::min(left, right);
     const bool tied = distance <= shell_edge;
-    if (!tied && axis.rows_in(lo, hi) >= rows) break;
+    if (!tied && axis.rows_in(lo, hi) >= rows) return false;
     // Arithmetic, because no branch could predict the side.
     const auto leftward = static_cast<Index>(left < right);
     lo -= leftward;
-    const Shell shell = shell_of_(hi + leftward * (lo - hi), level);
+    const Index site = hi + leftward * (lo - hi);
     hi += 1 - leftward;
     if (tied) {
-      shells[count - 1] += shell;
+      next[-1] += shell_of(site, level);
     } else {
-      shells[count++] = shell;
-      shell_edge = distance + tie_tolerance(x, distance, largest);
+      *next++ = shell_of(site, level);
+      shell_edge = distance + tie_tolerance(x, distance, axis.largest());
     }
+    return true;
   }
-  return count;
+};
+
+Index AxisNeighborhoods::grain(const Depth& depth) const {
+  const double queries = std::clamp(2e5 / nanoseconds(depth), 1.0, double{Batch::kCapacity});
+  return Walk::kAbreast * ceil_div(static_cast<Index>(queries), Walk::kAbreast);
+}
+
+/// From the query itself, or with the inside of a `flat` window as the first shell.
+PLANISH_INLINE auto AxisNeighborhoods::start(const Batch& batch, Index j, bool flat,
+                                             Shell* shells) const -> Walk {
+  const SortedAxis& axis = *data_.axis;
+  const double x = batch.x[j];
+  if (flat) {
+    const bool weighted = !data_.weights.empty();
+    const auto rows = static_cast<double>(axis.rows_in(batch.lo[j], batch.hi[j]));
+    const double weight = weighted ? 1 / batch.influence[j] : rows;
+    shells[0] = {rows, weight, 0, weighted ? batch.variance[j] * weight * weight : rows};
+    return {x, batch.value[j], batch.lo[j], batch.hi[j], shells + 1};
+  }
+  const Index next = batch.mid[j];
+  const bool left_is_nearer =
+      next == axis.sites() || (next > 0 && x - axis.site_x()[next - 1] < axis.site_x()[next] - x);
+  return {x, data_.sites.y[left_is_nearer ? next - 1 : next], next, next, shells};
 }
 
 template <class Visit>
-void AxisNeighborhoods::visit_batch(const double* x, Index count, const Depth& depth,
-                                    const Visit& visit) const {
+void AxisNeighborhoods::visit_batch(Batch& batch, const Depth& depth, const Visit& visit) const {
   const SortedAxis& axis = *data_.axis;
-  Batch& batch = scratch<Batch>();
-  batch.size = count;
-  std::copy_n(x, count, batch.x.begin());
-  const bool weighted = !data_.weights.empty();
-  if (depth.flat_ranks > 0) {
+  const bool flat = depth.flat_ranks > 0;
+  if (flat) {
     Windows(axis, {.neighbors = depth.flat_ranks}).at_queries(batch);
-    uniform_.fit({.squares = weighted ? std::optional(SquareSum::plain) : std::nullopt}, batch);
+    uniform_.fit(data_.weights.empty() ? Request{} : Request{.squares = SquareSum::plain}, batch);
   } else {
-    merge_ranks(axis.site_x(), axis.sites(), x, count, batch.mid.data());
+    merge_ranks(axis.site_x(), axis.sites(), batch.x.data(), batch.size, batch.mid.data());
   }
-  Buffer<Shell> shells(std::min(depth.rows, axis.sites()) + 1);
-  for (Index j = 0; j < count; ++j) {
-    Index size = 0;
-    double level = 0;
-    if (depth.flat_ranks > 0) {
-      const auto rows = static_cast<double>(axis.rows_in(batch.lo[j], batch.hi[j]));
-      const double weight = weighted ? 1 / batch.influence[j] : rows;
-      level = batch.value[j];
-      shells[0] = {rows, weight, 0, weighted ? batch.variance[j] * weight * weight : rows};
-      size = 1 + walk(x[j], batch.lo[j], batch.hi[j], level, depth.rows, shells.data() + 1);
-    } else {
-      const Index next = batch.mid[j];
-      const bool left_is_nearer =
-          next == axis.sites() ||
-          (next > 0 && x[j] - axis.site_x()[next - 1] < axis.site_x()[next] - x[j]);
-      level = data_.sites.y[left_is_nearer ? next - 1 : next];
-      size = walk(x[j], next, next, level, depth.rows, shells.data());
-    }
-    visit(j, Neighborhood{{shells.data(), static_cast<std::size_t>(size)}, level});
-  }
+  const Index rows = std::min(depth.rows, axis.rows());
+  const Index room = std::min(rows, axis.sites()) + 1;
+  Buffer<Shell> shells(room * (flat ? 1 : std::min(Walk::kAbreast, batch.size)));
+  const auto walk_from = [&]<Index... I>(Index j, std::integer_sequence<Index, I...>) {
+    std::array walks{start(batch, j + I, flat, &shells[I * room])...};
+    while ((static_cast<int>(walks[I].step(axis, shell_of_, rows)) + ...) > 0) continue;
+    (visit(j + I, Neighborhood{{&shells[I * room], walks[I].next}, walks[I].level}), ...);
+  };
+  Index j = 0;
+  for (; !flat && j + Walk::kAbreast <= batch.size; j += Walk::kAbreast)
+    walk_from(j, std::make_integer_sequence<Index, Walk::kAbreast>{});
+  for (; j < batch.size; ++j) walk_from(j, std::make_integer_sequence<Index, 1>{});
 }
 
-void AxisNeighborhoods::at_sites(Index begin, Index end, const Depth& depth,
+void AxisNeighborhoods::at_sites(std::span<const Index> sites, const Depth& depth,
                                  const SiteVisit& visit) const {
-  visit_batch(data_.sites.x + begin, end - begin, depth,
-              [&](Index j, const Neighborhood& found) { visit(begin + j, found); });
+  Batch& batch = scratch<Batch>();
+  batch.size = std::ssize(sites);
+  for (Index j = 0; j < batch.size; ++j) batch.x[j] = data_.sites.x[sites[j]];
+  visit_batch(batch, depth, [&](Index j, const Neighborhood& found) { visit(sites[j], found); });
 }
 
 void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
@@ -93,7 +109,10 @@ void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
                                    Workers& workers) const {
   const AxisQueries points(queries, *data_.axis, workers);
   workers.for_ranges(points.size(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
-    visit_batch(points.x() + begin, end - begin, depth, [&](Index j, const Neighborhood& found) {
+    Batch& batch = scratch<Batch>();
+    batch.size = end - begin;
+    std::copy_n(points.x() + begin, batch.size, batch.x.begin());
+    visit_batch(batch, depth, [&](Index j, const Neighborhood& found) {
       store_answer(points.order(), begin + j, visit(found), answers);
     });
   });

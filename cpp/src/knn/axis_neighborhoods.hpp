@@ -13,18 +13,23 @@ class AxisNeighborhoods final : public Neighborhoods {
 
   [[nodiscard]] const RowOrder& order() const override { return *data_.axis; }
   [[nodiscard]] const OrderedResponse& response() const override { return data_; }
+  [[nodiscard]] bool sums_flat_ranks() const override { return true; }
   [[nodiscard]] double nanoseconds(const Depth& depth) const override {
-    return depth.flat_ranks > 0 ? 40 : 20 + 4 * static_cast<double>(depth.rows);
+    return depth.flat_ranks > 0 ? 40 : 20 + 3 * static_cast<double>(depth.rows);
   }
 
-  void at_sites(Index begin, Index end, const Depth& depth, const SiteVisit& visit) const override;
+  [[nodiscard]] Index grain(const Depth& depth) const override;
+  void at_sites(std::span<const Index> sites, const Depth& depth,
+                const SiteVisit& visit) const override;
   void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
                   const Answers& answers, Workers& workers) const override;
 
  private:
+  struct Walk;
+
   template <class Visit>
-  void visit_batch(const double* x, Index count, const Depth& depth, const Visit& visit) const;
-  Index walk(double x, Index lo, Index hi, double level, Index rows, Shell* shells) const;
+  void visit_batch(Batch& batch, const Depth& depth, const Visit& visit) const;
+  [[nodiscard]] Walk start(const Batch& batch, Index j, bool flat, Shell* shells) const;
 
   AxisData data_;
   SiteShells shell_of_;

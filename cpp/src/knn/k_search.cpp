@@ -1,6 +1,7 @@
 #include "knn/k_search.hpp"
 
 #include "knn/knn_smoother.hpp"
+#include "selection/site_ranges.hpp"
 
 namespace planish::detail {
 namespace {
@@ -101,19 +102,20 @@ class KScorer {
     const Index sites = order_.sites();
     // A fixed number of partial sums keeps memory independent of rows times candidates.
     constexpr Index kParts = 64;
-    const Index step = stride == 1 ? neighborhoods_.grain(depth) : 1;
+    const Index grain = neighborhoods_.grain(depth);
     const double cost = neighborhoods_.nanoseconds(depth) * static_cast<double>(order_.rows()) /
                         static_cast<double>(sites * stride);
     const auto task = [&](Index begin, Index end) {
       Curves curves(std::ssize(ks));
-      for (Index site = begin; site < end; site += step) {
-        if (stride > 1 &&
-            order_.first_row(site + 1) <= ceil_div(order_.first_row(site), stride) * stride)
-          continue;
+      std::vector<Index> scored;
+      for (Index site = begin; site < end; scored.clear()) {
+        for (; site < end && std::ssize(scored) < grain; ++site) {
+          if (first_scored(site, stride) < order_.first_row(site + 1)) scored.push_back(site);
+        }
         workers_.checkpoint();
-        neighborhoods_.at_sites(
-            site, std::min(end, site + step), depth,
-            [&](Index at, const Neighborhood& found) { add_site(at, found, ks, stride, curves); });
+        neighborhoods_.at_sites(scored, depth, [&](Index at, const Neighborhood& found) {
+          add_site(at, found, ks, stride, curves);
+        });
       }
       workers_.report(std::lerp(from, to, static_cast<double>(end) / static_cast<double>(sites)));
       return curves;
@@ -128,12 +130,15 @@ class KScorer {
   }
 
  private:
+  [[nodiscard]] Index first_scored(Index site, Index stride) const {
+    return ceil_div(order_.first_row(site), stride) * stride;
+  }
+
   void add_site(Index site, const Neighborhood& found, const std::vector<double>& ks, Index stride,
                 Curves& curves) const {
     const OrderedResponse& response = neighborhoods_.response();
     const bool leave_out = scoring_.leaves_out();
-    for (Index row = ceil_div(order_.first_row(site), stride) * stride;
-         row < order_.first_row(site + 1); row += stride) {
+    for (Index row = first_scored(site, stride); row < order_.first_row(site + 1); row += stride) {
       add_row_({response.y[row] - found.level, leave_out ? 0 : response.weight(row),
                 response.score_weight(row)},
                leave_out ? first_shell_without(neighborhoods_, found, site, row) : found.shells[0],
@@ -149,6 +154,8 @@ class KScorer {
 };
 
 constexpr double kEveryKUpTo = 256;
+/// The largest k that an automatic search walks out to.
+constexpr double kMostRanks = 65536;
 
 /// From `first` to `last`: every k among the small ones, then steps of 1%.
 std::vector<double> ks_between(double first, double last) {
@@ -160,15 +167,14 @@ std::vector<double> ks_between(double first, double last) {
   return ks;
 }
 
+constexpr double kClearRise = 0.004;
+
 /// Scores ever larger k in stages, until the score has clearly risen or has levelled off.
-Selection search_k(const KScorer& scorer, const Neighborhoods& neighborhoods,
-                   const Scoring& scoring, Workers& workers) {
+Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborhoods, double most,
+                          const Scoring& scoring, Workers& workers) {
   constexpr double kStageNanoseconds = 3e8;
   constexpr double kFewestScoredRows = 2000;
-  constexpr double kClearRise = 0.004;
   constexpr double kLevelledOff = 2e-5;
-  const double most =
-      std::min(scoring.rows() - (scoring.leaves_out() ? 1 : 0), double{kLargestSearchedK});
   std::vector<double> values;
   std::vector<Trial> trials;
   std::vector<bool> exact;
@@ -204,12 +210,46 @@ Selection search_k(const KScorer& scorer, const Neighborhoods& neighborhoods,
   return selection;
 }
 
+/// Goes on from the best of the `small` k with a whole fit for each k.
+Selection search_by_fits(const Selection& small,
+                         const std::shared_ptr<const Neighborhoods>& neighborhoods, double most,
+                         const Scoring& scoring, Workers& workers) {
+  if (scoring.level(small.scores.back()) > scoring.level(small.best_score) + kClearRise)
+    return small;
+  const auto scorer = [&](bool subsample) {
+    return Objective::one_at_a_time([&, subsample](double k) {
+      return KnnSmoother(neighborhoods, static_cast<Index>(k), RankWeights::uniform)
+          .score(scoring, subsample, workers);
+    });
+  };
+  const Objective objective{
+      .exact = scorer(false),
+      .estimate = is_worth_subsampling(neighborhoods->order()) ? scorer(true) : nullptr,
+      .nanoseconds = scoring.rows() * neighborhoods->nanoseconds({1, 1}),
+      .concurrent = false};
+  Selection selection =
+      search({.low = small.best_value, .high = most, .step = 2, .whole_numbers = true}, objective,
+             scoring, workers);
+  add_scores(small, selection);
+  return selection;
+}
+
 }  // namespace
 
-Selection select_k(const Smoothing& k, RankWeights weights, const Neighborhoods& neighborhoods,
+Selection select_k(const Smoothing& k, RankWeights weights,
+                   const std::shared_ptr<const Neighborhoods>& neighborhoods,
                    const Scoring& scoring, Workers& workers) {
-  const KScorer scorer(weights, neighborhoods, scoring, workers);
-  if (k.is_automatic()) return search_k(scorer, neighborhoods, scoring, workers);
+  // With fewer rows, the score jumps enough from one k to the next to be worth a dense grid.
+  constexpr double kFewestRowsForFits = 10'000;
+  const KScorer scorer(weights, *neighborhoods, scoring, workers);
+  if (k.is_automatic()) {
+    const double most = scoring.rows() - (scoring.leaves_out() ? 1 : 0);
+    const bool by_fits = weights == RankWeights::uniform && neighborhoods->sums_flat_ranks() &&
+                         scoring.rows() > kFewestRowsForFits;
+    const double most_ranks = std::min(most, by_fits ? kEveryKUpTo : kMostRanks);
+    const Selection found = search_by_ranks(scorer, *neighborhoods, most_ranks, scoring, workers);
+    return by_fits ? search_by_fits(found, neighborhoods, most, scoring, workers) : found;
+  }
   std::vector<double> values = k.values();
   std::ranges::sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());

@@ -6,11 +6,9 @@
 
 namespace planish::detail {
 
-/// The largest k that an automatic search tries.
-inline constexpr Index kLargestSearchedK = 65536;
-
 /// Chooses k. One neighbour search to the largest k scores all smaller ones.
-Selection select_k(const Smoothing& k, RankWeights weights, const Neighborhoods& neighborhoods,
+Selection select_k(const Smoothing& k, RankWeights weights,
+                   const std::shared_ptr<const Neighborhoods>& neighborhoods,
                    const Scoring& scoring, Workers& workers);
 
 }  // namespace planish::detail

@@ -1,5 +1,6 @@
 #include "knn/knn_smoother.hpp"
 
+#include "selection/site_ranges.hpp"
 #include "support/lanes.hpp"
 
 namespace planish::detail {
@@ -92,21 +93,23 @@ ErrorSums KnnSmoother::visit_rows(const Visit& visit, Workers& workers) const {
                   response.y[row] - found.level - others.moment / others.weight});
       });
     };
-    neighborhoods_->at_sites(begin, end, depth(k_ + 1), [&](Index site, const Neighborhood& found) {
-      // Taking a site out of a merged shell that it outweighs would leave only rounding.
-      const bool merged = found.shells[0].rows > static_cast<double>(order.rows_in(site, site + 1));
-      if (merged &&
-          response.sites.weight[site] > (1 - kLeastOthersShare) * found.shells[0].weight) {
-        dominant.push_back(site);
-      } else {
-        add_site(site, found);
-      }
-    });
-    for (const Index site : dominant) neighborhoods_->at_sites(site, site + 1, {k_ + 1}, add_site);
+    neighborhoods_->at_sites(
+        consecutive(begin, end), depth(k_ + 1), [&](Index site, const Neighborhood& found) {
+          // Taking a site out of a merged shell that it outweighs would leave only rounding.
+          const bool merged =
+              found.shells[0].rows > static_cast<double>(order.rows_in(site, site + 1));
+          if (merged &&
+              response.sites.weight[site] > (1 - kLeastOthersShare) * found.shells[0].weight) {
+            dominant.push_back(site);
+          } else {
+            add_site(site, found);
+          }
+        });
+    for (const Index site : dominant) neighborhoods_->at_sites({&site, 1}, {k_ + 1}, add_site);
     return sink.finish();
   };
-  return workers.sum_ranges(order.sites(), neighborhoods_->grain(depth(k_)),
-                            neighborhoods_->nanoseconds(depth(k_)), ErrorSums{}, task);
+  return sum_site_ranges(order.sites(), visit.subsample, neighborhoods_->grain(depth(k_ + 1)),
+                         neighborhoods_->nanoseconds(depth(k_)), workers, task);
 }
 
 ResidualSum KnnSmoother::residual_sum(Workers& workers) const {
@@ -115,16 +118,17 @@ ResidualSum KnnSmoother::residual_sum(Workers& workers) const {
   const auto k = static_cast<double>(k_);
   const auto task = [&](Index begin, Index end) {
     ResidualSum sum;
-    neighborhoods_->at_sites(begin, end, depth(k_), [&](Index site, const Neighborhood& found) {
-      const Tally all = Tally::of(found.shells, weights_, k);
-      const double share = 1 / all.weight;
-      const double own = rank_weight(weights_, k, found.shells[0].rows) * share;
-      order.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
-        sum +=
-            local_residual(response.y[row] - found.level - all.moment * share, response.weight(row),
-                           response.weight(row) * own, all.squares * share * share);
-      });
-    });
+    neighborhoods_->at_sites(
+        consecutive(begin, end), depth(k_), [&](Index site, const Neighborhood& found) {
+          const Tally all = Tally::of(found.shells, weights_, k);
+          const double share = 1 / all.weight;
+          const double own = rank_weight(weights_, k, found.shells[0].rows) * share;
+          order.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
+            sum += local_residual(response.y[row] - found.level - all.moment * share,
+                                  response.weight(row), response.weight(row) * own,
+                                  all.squares * share * share);
+          });
+        });
     return sum;
   };
   return workers.sum_ranges(order.sites(), neighborhoods_->grain(depth(k_)),

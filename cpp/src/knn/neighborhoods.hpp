@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 
 #include "neighbors/sites.hpp"
@@ -50,20 +51,26 @@ class Neighborhoods {
 
   [[nodiscard]] virtual const RowOrder& order() const = 0;
   [[nodiscard]] virtual const OrderedResponse& response() const = 0;
+  /// Whether flat ranks do come as one shell, at a cost that does not grow with their number.
+  [[nodiscard]] virtual bool sums_flat_ranks() const { return false; }
   /// Rough cost of one query.
   [[nodiscard]] virtual double nanoseconds(const Depth& depth) const = 0;
 
-  /// At most `grain(depth)` sites. A site's own rows are in its first shell.
-  virtual void at_sites(Index begin, Index end, const Depth& depth,
+  /// At most `grain(depth)` ascending sites. A site's own rows are in its first shell.
+  virtual void at_sites(std::span<const Index> sites, const Depth& depth,
                         const SiteVisit& visit) const = 0;
   virtual void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
                           const Answers& answers, Workers& workers) const = 0;
 
   /// Queries per task, few enough that a task ends soon.
-  [[nodiscard]] virtual Index grain(const Depth& depth) const {
-    return static_cast<Index>(std::clamp(2e5 / nanoseconds(depth), 1.0, 1024.0));
-  }
+  [[nodiscard]] virtual Index grain(const Depth& depth) const = 0;
 };
+
+inline std::vector<Index> consecutive(Index begin, Index end) {
+  std::vector<Index> sites(end - begin);
+  std::iota(sites.begin(), sites.end(), begin);
+  return sites;
+}
 
 /// The shell of one site.
 class SiteShells {
@@ -75,10 +82,9 @@ class SiteShells {
 
   [[nodiscard]] Shell operator()(Index site, double level) const {
     const double weight = sites_.weight[site];
-    const double moment = weight * (sites_.y[site] - level);
-    if (!order_.has_ties()) return {1, weight, moment, weight * weight};
-    return {static_cast<double>(order_.rows_in(site, site + 1)), weight, moment,
-            squared_weights_[site]};
+    return {static_cast<double>(order_.rows_in(site, site + 1)), weight,
+            weight * (sites_.y[site] - level),
+            order_.has_ties() ? squared_weights_[site] : weight * weight};
   }
 
  private:

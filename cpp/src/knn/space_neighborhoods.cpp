@@ -9,7 +9,7 @@ double SpaceNeighborhoods::nanoseconds(const Depth& depth) const {
   const auto rows = static_cast<double>(depth.rows);
   const double scanned =
       std::min(static_cast<double>(data_.tree.sites()), (rows + 16) * std::exp2(dimension));
-  return 0.1 * scanned * dimension + (rows > 50 ? 80 : 20) * rows;
+  return 0.1 * scanned * dimension + 25 * rows;
 }
 
 /// Long tasks, because the first group of each has no radius to start from.
@@ -17,13 +17,13 @@ Index SpaceNeighborhoods::grain(const Depth& depth) const {
   return static_cast<Index>(std::clamp(1e7 / nanoseconds(depth), 1.0, 512.0));
 }
 
-void SpaceNeighborhoods::visit_points(const PointTree& points, Index begin, Index end,
+void SpaceNeighborhoods::visit_points(const PointTree& points, std::span<const Index> sites,
                                       const Depth& depth, const SiteVisit& visit) const {
   NearestSearch search(data_.tree, data_.scaling, depth.rows);
   std::vector<Shell> shells;
-  for (Index first = begin; first < end; first += NearestSearch::kGroup) {
-    const Index count = std::min(NearestSearch::kGroup, end - first);
-    search.search(points, first, count);
+  for (Index first = 0; first < std::ssize(sites); first += NearestSearch::kGroup) {
+    const Index count = std::min(NearestSearch::kGroup, std::ssize(sites) - first);
+    search.search(points, sites.subspan(first, count));
     for (Index query = 0; query < count; ++query) {
       const auto found = search.found(query);
       const double level = data_.response.sites.y[found[0].site];
@@ -39,7 +39,7 @@ void SpaceNeighborhoods::visit_points(const PointTree& points, Index begin, Inde
           shell_edge = distance + data_.scaling.tolerance(size, distance);
         }
       }
-      visit(first + query, {shells, level});
+      visit(sites[first + query], {shells, level});
     }
   }
 }
@@ -50,9 +50,10 @@ void SpaceNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
   const SpaceQueries sorted(queries, data_, workers);
   const PointTree& points = sorted.points();
   workers.for_ranges(points.sites(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
-    visit_points(points, begin, end, depth, [&](Index site, const Neighborhood& found) {
-      store_answer(points, site, visit(found), answers);
-    });
+    visit_points(points, consecutive(begin, end), depth,
+                 [&](Index site, const Neighborhood& found) {
+                   store_answer(points, site, visit(found), answers);
+                 });
   });
 }
 

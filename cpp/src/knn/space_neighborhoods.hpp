@@ -16,14 +16,15 @@ class SpaceNeighborhoods final : public Neighborhoods {
   [[nodiscard]] double nanoseconds(const Depth& depth) const override;
   [[nodiscard]] Index grain(const Depth& depth) const override;
 
-  void at_sites(Index begin, Index end, const Depth& depth, const SiteVisit& visit) const override {
-    visit_points(data_.tree, begin, end, depth, visit);
+  void at_sites(std::span<const Index> sites, const Depth& depth,
+                const SiteVisit& visit) const override {
+    visit_points(data_.tree, sites, depth, visit);
   }
   void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
                   const Answers& answers, Workers& workers) const override;
 
  private:
-  void visit_points(const PointTree& points, Index begin, Index end, const Depth& depth,
+  void visit_points(const PointTree& points, std::span<const Index> sites, const Depth& depth,
                     const SiteVisit& visit) const;
 
   SpaceData data_;

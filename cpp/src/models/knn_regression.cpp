@@ -32,7 +32,7 @@ KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
   std::optional<Selection> selection;
   if (!options.k.is_fixed()) {
     selection =
-        select_k(options.k, options.weights, *neighborhoods, {options.criterion, rows}, workers);
+        select_k(options.k, options.weights, neighborhoods, {options.criterion, rows}, workers);
   }
   const auto k = static_cast<Index>(value_in_use(options.k, selection));
   KNNRegression model(std::move(sample),

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "support/sort.hpp"
+
 namespace planish::detail {
 namespace {
 
@@ -87,9 +89,15 @@ void NearestSearch::sort(Index query) {
   const Index size = sizes_[query];
   Found* list = lists_[query].data();
   if (size > kMostCounted) {
-    return std::sort(list, list + size, [](const Found& a, const Found& b) {
-      return std::tie(a.squared_distance, a.site) < std::tie(b.squared_distance, b.site);
-    });
+    Buffer<double> keys(size);
+    Buffer<Index> sites(size);
+    for (Index i = 0; i < size; ++i) {
+      keys[i] = list[i].squared_distance;
+      sites[i] = list[i].site;
+    }
+    const Sorted sorted = sort_values(keys.data(), size);
+    for (Index i = 0; i < size; ++i) list[i] = {sorted.values[i], sites[sorted.order[i]]};
+    return;
   }
   // Counting each one's rank is quadratic, but has no branches to mispredict.
   std::array<double, kMostCounted + 2 * kLanes> keys;
@@ -131,10 +139,11 @@ bool NearestSearch::tighten(Index query) {
   return true;
 }
 
-void NearestSearch::search(const PointTree& queries, Index first, Index count) {
+void NearestSearch::search(const PointTree& queries, std::span<const Index> sites) {
+  const Index count = std::ssize(sites);
   limits_.fill(-1);
   for (Index query = 0; query < count; ++query) {
-    queries.copy_site(first + query, &points_[query * tree_.dimension()]);
+    queries.copy_site(sites[query], &points_[query * tree_.dimension()]);
     for (Index j = 0; j < tree_.dimension(); ++j) columns_[j][query] = point(query)[j];
     limits_[query] = guess_;
     sizes_[query] = 0;

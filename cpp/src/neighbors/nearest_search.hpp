@@ -20,8 +20,8 @@ class NearestSearch {
 
   NearestSearch(const PointTree& tree, const Scaling& scaling, Index rows_wanted);
 
-  /// Searches for up to `kGroup` sites of `queries`, from `first` on.
-  void search(const PointTree& queries, Index first, Index count);
+  /// Searches for up to `kGroup` sites of `queries`.
+  void search(const PointTree& queries, std::span<const Index> sites);
 
   /// Nearest first: at least the wanted rows, and all that tie with the last of them.
   [[nodiscard]] std::span<const Found> found(Index query) const {

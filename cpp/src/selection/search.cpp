@@ -342,6 +342,19 @@ Selection best_of(const std::vector<double>& values, const std::vector<Trial>& t
   return curve.selection(curve.best(true));
 }
 
+void add_scores(const Selection& earlier, Selection& later) {
+  for (std::size_t i = 0; i < earlier.values.size(); ++i) {
+    const Index place =
+        std::ranges::lower_bound(later.values, earlier.values[i]) - later.values.begin();
+    if (place < std::ssize(later.values) && later.values[place] == earlier.values[i]) continue;
+    later.values.insert(later.values.begin() + place, earlier.values[i]);
+    later.scores.insert(later.scores.begin() + place, earlier.scores[i]);
+    later.exact.insert(later.exact.begin() + place, earlier.exact[i]);
+  }
+  later.at_edge =
+      later.best_value == later.values.front() || later.best_value == later.values.back();
+}
+
 Selection search(const SearchSpace& space, const Objective& objective, const Scoring& scoring,
                  Workers& workers) {
   return Search(space, objective, scoring, workers).run();

@@ -68,6 +68,9 @@ inline Selection select(const Smoothing& smoothing, const SearchSpace& space,
                                   : choose(smoothing.values(), objective, scoring, workers);
 }
 
+/// Adds the scores of an earlier search to the record of a later one, whose choice stands.
+void add_scores(const Selection& earlier, Selection& later);
+
 inline void mark_estimated(Selection& selection) {
   selection.exact.assign(selection.exact.size(), false);
 }

@@ -179,4 +179,10 @@ Sorted sort_values(const double* values, Index size, Workers& workers) {
   return sorted;
 }
 
+Sorted sort_values(const double* values, Index size) {
+  const Execution alone{.threads = 1};
+  Workers workers(alone);
+  return sort_values(values, size, workers);
+}
+
 }  // namespace planish::detail

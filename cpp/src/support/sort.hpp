@@ -14,4 +14,7 @@ struct Sorted {
 /// and n log n at worst.
 Sorted sort_values(const double* values, Index size, Workers& workers);
 
+/// The same on the calling thread.
+Sorted sort_values(const double* values, Index size);
+
 }  // namespace planish::detail
