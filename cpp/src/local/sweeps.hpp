@@ -116,5 +116,4 @@ class Sweeps<Squared>::Cursor {
   std::array<SweepSums, kBlock + 1> right_;  ///< From its first site on
 };
 
-
 }  // namespace planish::detail

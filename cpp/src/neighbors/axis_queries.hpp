@@ -12,7 +12,8 @@ namespace planish::detail {
 /// Queries on one predictor as distinct ascending points, and the way back to their input order.
 class AxisQueries {
  public:
-  AxisQueries(const Queries& queries, const SortedAxis& data, Workers& workers) : data_(data), axis_(&data) {
+  AxisQueries(const Queries& queries, const SortedAxis& data, Workers& workers)
+      : data_(data), axis_(&data) {
     if (!queries.are_rows) axis_ = &own_.emplace(queries.x.data(), queries.x.rows(), workers);
   }
   AxisQueries(const AxisQueries&) = delete;

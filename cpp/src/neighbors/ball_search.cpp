@@ -55,7 +55,42 @@ void BallSearch::collect_ring(Index node, const double* point, double inner, dou
   ring_size_ += kept;
 }
 
+/// From a sample in the tree's order, which spreads more evenly than a random one.
+std::pair<double, double> BallSearch::likely_ring(const double* point, Index k) const {
+  const auto count = static_cast<Index>(2 * std::sqrt(static_cast<double>(tree_.sites())));
+  const Index step = tree_.sites() / count;
+  Eigen::ArrayXd sample = Eigen::ArrayXd::Zero(tree_.sites() / step);
+  for (Index j = 0; j < tree_.dimension(); ++j) {
+    const Eigen::Map<const Eigen::ArrayXd> column(tree_.column(j), tree_.sites());
+    sample += (column(Eigen::seqN(step / 2, sample.size(), step)) - point[j]).square();
+  }
+  const Index rank = k * sample.size() / tree_.rows();
+  const auto margin = static_cast<Index>(0.6 * std::sqrt(static_cast<double>(count)));
+  return {rank < margin ? 0 : order_statistic(sample.data(), sample.size(), rank - margin),
+          rank + margin < sample.size()
+              ? order_statistic(sample.data(), sample.size(), rank + margin)
+              : std::numeric_limits<double>::infinity()};
+}
+
+/// The squared distance of the k-th nearest row, if it is from `inner` to `outer`.
+std::optional<double> BallSearch::find_in_ring(const double* point, Index k, double inner,
+                                               double outer) {
+  if (inner > outer) return std::nullopt;
+  rows_inside_ = ring_size_ = 0;
+  tied_ring_.clear();
+  collect_ring(0, point, inner, outer + 1e-300);
+  Index rank = k - 1 - rows_inside_;
+  if (rank < 0) return std::nullopt;
+  if (rank < ring_size_) return order_statistic(ring_.data(), ring_size_, rank);
+  std::ranges::sort(tied_ring_);
+  for (const auto& [squared, rows] : tied_ring_) {
+    if ((rank -= rows) < 0) return squared;
+  }
+  return std::nullopt;
+}
+
 double BallSearch::radius(const double* point, Index k) {
+  constexpr Index kFewestForSample = 4000;
   const Index dimension = tree_.dimension();
   double inner = 0;
   double outer = squared_bound(point, k);
@@ -67,20 +102,15 @@ double BallSearch::radius(const double* point, Index k) {
     inner = square(std::max(0.0, last_radius_ - slack));
     outer = std::min(outer, square(last_radius_ + slack));
   }
-  rows_inside_ = ring_size_ = 0;
-  tied_ring_.clear();
-  collect_ring(0, point, inner, outer + 1e-300);
-  double squared = 0;
-  if (has_many_ties()) {
-    std::ranges::sort(tied_ring_);
-    for (Index i = 0, rows = rows_inside_; rows < k; rows += tied_ring_[i++].second)
-      squared = tied_ring_[i].first;
-  } else {
-    squared = order_statistic(ring_.data(), ring_size_, k - 1 - rows_inside_);
+  std::optional<double> squared;
+  if (k >= kFewestForSample && !has_many_ties() && outer > 1.25 * inner) {
+    const auto [low, high] = likely_ring(point, k);
+    squared = find_in_ring(point, k, std::max(inner, low), std::min(outer, high));
   }
+  if (!squared) squared = find_in_ring(point, k, inner, outer);
   last_point_.assign(point, point + dimension);
   last_k_ = k;
-  return last_radius_ = std::sqrt(squared);
+  return last_radius_ = std::sqrt(squared.value());
 }
 
 void BallSearch::collect_runs(Index node, const double* point, double squared_radius) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "neighbors/point_tree.hpp"
@@ -27,6 +28,8 @@ class BallSearch {
   /// A few repeated rows are quicker to list one by one than to count by site.
   [[nodiscard]] bool has_many_ties() const { return tree_.rows() > 8 * tree_.sites(); }
   [[nodiscard]] double squared_bound(const double* point, Index k) const;
+  [[nodiscard]] std::pair<double, double> likely_ring(const double* point, Index k) const;
+  std::optional<double> find_in_ring(const double* point, Index k, double inner, double outer);
   void collect_ring(Index node, const double* point, double inner, double outer);
   void collect_runs(Index node, const double* point, double squared_radius);
 

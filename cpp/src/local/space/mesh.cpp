@@ -1,5 +1,6 @@
 #include "local/space/mesh.hpp"
 
+#include <Eigen/Eigenvalues>
 #include <numeric>
 
 #include "support/median.hpp"
@@ -44,8 +45,7 @@ struct Mesh::Pending {
 
 Mesh::Mesh(const PointTree& tree, const Fit& fit)
     : dimension_(tree.dimension()), per_cell_(Index{1} << (2 * dimension_)), cells_(1) {
-  std::copy_n(tree.low(0), dimension_, cells_[0].low.begin());
-  std::copy_n(tree.high(0), dimension_, cells_[0].high.begin());
+  const std::vector<Corner> places = orient(tree);
   std::vector<Pending> pending{{0, std::vector<Index>(tree.sites())}};
   std::iota(pending[0].sites.begin(), pending[0].sites.end(), 0);
   const Eigen::VectorXd sample = fit(some_points(tree, pending[0].sites, 32)).row(0);
@@ -63,15 +63,15 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
     std::vector<Corner> added;
     for (Index k = 0; k < std::ssize(pending); ++k) {
       Cell& cell = cells_[pending[k].cell];
-      const Eigen::Vector4d sides =
-          Eigen::Vector4d(cell.high.data()) - Eigen::Vector4d(cell.low.data());
-      if (sides.maxCoeff(&cell.axis) <= exact.row(1).segment(kChecks * k, kChecks).minCoeff())
+      if (cell.sides().maxCoeff(&cell.axis) <=
+          exact.row(1).segment(kChecks * k, kChecks).minCoeff())
         place_vertices(cell, known, added);
     }
     const Index count = std::ssize(added);
     vertices_.conservativeResize(dimension_, vertices_.cols() + count);
     for (Index k = 0; k < count; ++k)
-      std::copy_n(added[k].begin(), dimension_, &vertices_(0, vertices_.cols() - count + k));
+      vertices_.col(vertices_.cols() - count + k) =
+          axes_ * Eigen::Map<const Eigen::VectorXd>(added[k].data(), dimension_);
     values_.conservativeResize(1, vertices_.cols());
     values_.rightCols(count) = fit(vertices_.rightCols(count)).row(0);
 
@@ -82,7 +82,7 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
         bool matches = true;
         for (Index c = kChecks * k; c < kChecks * (k + 1); ++c) {
           double value = 0;
-          blend_in(cell, &checks(0, c), values_, &value);
+          blend_in(cell, turned(&checks(0, c)), values_, &value);
           matches = matches && std::abs(value - exact(0, c)) <= tolerance;
         }
         if (matches) continue;
@@ -98,10 +98,47 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
       cells_.insert(cells_.end(), halves.begin(), halves.end());
       next.insert(next.end(), {{left, {}}, {left + 1, {}}});
       for (const Index site : pending[k].sites)
-        next[next.size() - (tree.column(axis)[site] < middle ? 2 : 1)].sites.push_back(site);
+        next[next.size() - (places[site][axis] < middle ? 2 : 1)].sites.push_back(site);
     }
     pending = std::move(next);
   }
+}
+
+auto Mesh::turned(const double* point) const -> Corner {
+  Corner place{};
+  for (Index axis = 0; axis < dimension_; ++axis) {
+    for (Index j = 0; j < dimension_; ++j) place[axis] += axes_(j, axis) * point[j];
+  }
+  return place;
+}
+
+/// Sets the axes and the first cell, and gives the sites' coordinates along them.
+auto Mesh::orient(const PointTree& tree) -> std::vector<Corner> {
+  std::vector<Corner> places(tree.sites());
+  Cell& box = cells_[0];
+  const auto volume_along = [&](Eigen::MatrixXd axes) {
+    axes_ = std::move(axes);
+    box.low.fill(std::numeric_limits<double>::infinity());
+    box.high.fill(-box.low[0]);
+    for (Index site = 0; site < tree.sites(); ++site) {
+      tree.copy_site(site, places[site].data());
+      places[site] = turned(places[site].data());
+      for (Index j = 0; j < kMostPredictors; ++j) {
+        box.low[j] = std::min(box.low[j], places[site][j]);
+        box.high[j] = std::max(box.high[j], places[site][j]);
+      }
+    }
+    return box.sides().head(dimension_).prod();
+  };
+  std::vector<Index> all(tree.sites());
+  std::iota(all.begin(), all.end(), 0);
+  Eigen::MatrixXd sample = some_points(tree, all, 1024);
+  sample.colwise() -= sample.rowwise().mean().eval();
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> principal(sample * sample.transpose());
+  const double plain = volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_));
+  if (!(volume_along(principal.eigenvectors()) < plain / 2))
+    volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_));
+  return places;
 }
 
 /// Neighbouring cells, and a cell and its halves, share vertices.
@@ -144,7 +181,7 @@ Index Mesh::roughest_axis(const Cell& cell) const {
   return roughest.second;
 }
 
-void Mesh::blend_in(const Cell& cell, const double* point, const MatrixView& at_vertices,
+void Mesh::blend_in(const Cell& cell, const Corner& point, const MatrixView& at_vertices,
                     double* out) const {
   std::array<double, 256> weights;
   weights[0] = 1;
@@ -163,7 +200,8 @@ void Mesh::blend_in(const Cell& cell, const double* point, const MatrixView& at_
   }
 }
 
-bool Mesh::blend(const double* point, const MatrixView& at_vertices, double* out) const {
+bool Mesh::blend(const double* query, const MatrixView& at_vertices, double* out) const {
+  const Corner point = turned(query);
   const Cell* cell = cells_.data();
   for (Index j = 0; j < dimension_; ++j) {
     if (point[j] < cell->low[j] || point[j] > cell->high[j]) return false;

@@ -10,7 +10,8 @@ namespace planish::detail {
 /// Cells on which a local fit is interpolated by cubics through exact fits at 4^p vertices each.
 ///
 /// A cell is halved until it is no wider than the window and matches exact fits at some of its own
-/// rows. One with too few rows to repay its vertices is left to exact fits.
+/// rows. One with too few rows to repay its vertices is left to exact fits. Cells lie along the
+/// principal axes of strongly correlated predictors, which keeps their vertices near the data.
 class Mesh {
  public:
   static constexpr Index kMostPredictors = 4;
@@ -36,10 +37,17 @@ class Mesh {
     Index axis = 0;
     Index left = 0;                 ///< The right half follows it; zero if the cell is not split.
     std::vector<Index> vertices{};  ///< Empty if it is split, or left to exact fits
+
+    [[nodiscard]] Eigen::Vector4d sides() const {
+      return Eigen::Vector4d(high.data()) - Eigen::Vector4d(low.data());
+    }
   };
   struct Pending;
 
-  void blend_in(const Cell& cell, const double* point, const MatrixView& at_vertices,
+  /// A point's coordinates along the cells' axes.
+  [[nodiscard]] Corner turned(const double* point) const;
+  std::vector<Corner> orient(const PointTree& tree);
+  void blend_in(const Cell& cell, const Corner& point, const MatrixView& at_vertices,
                 double* out) const;
   void place_vertices(Cell& cell, std::map<Corner, Index>& known,
                       std::vector<Corner>& points) const;
@@ -47,6 +55,7 @@ class Mesh {
 
   Index dimension_;
   Index per_cell_;
+  Eigen::MatrixXd axes_;  ///< One a column
   std::vector<Cell> cells_;
   Eigen::MatrixXd vertices_;
   Eigen::MatrixXd values_;
