@@ -1,9 +1,11 @@
 """Ctrl-C, fork, Python threads and a memory cap."""
 
+import _thread
 import multiprocessing
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -53,6 +55,50 @@ def test_ctrl_c_stops_a_long_call(call):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
     assert planish.lowess(range(10**5), range(10**5))[-1] == pytest.approx(99_999)
+
+
+def test_ctrl_c_in_a_backtest_stops_its_threads():
+    fits, interrupted = [], threading.Event()
+
+    class Slow(planish.KNNRegression):
+        def fit(self, X, y):
+            fits.append(threading.current_thread())
+            if len(fits) == 3:
+                _thread.interrupt_main()
+            if len(fits) >= 3:
+                interrupted.wait(30)
+            return super().fit(X, y)
+
+    with pytest.raises(KeyboardInterrupt):
+        planish.compare(planish.datasets.load("wti"), {"slow": Slow(3)}, n_jobs=2)
+    interrupted.set()
+    for thread in set(fits):
+        thread.join()
+    assert len(fits) <= 4
+
+
+LEFT_RUNNING = """
+import sys, threading, time, numpy as np, planish
+x = np.random.default_rng(0).uniform(size=int(sys.argv[1]))
+started = threading.Event()
+def work():
+    while True:
+        planish.Loess("auto").fit(x, x * x % 0.1)
+        started.set()
+class SlowToEnd:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+time.sleep(0.02)
+sys.kept = SlowToEnd()
+"""
+
+
+@pytest.mark.parametrize("rows", [1000, 300_000])
+def test_python_can_exit_during_a_fit_on_a_daemon_thread(rows):
+    ended = subprocess.run([sys.executable, "-c", LEFT_RUNNING, str(rows)], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def threaded_fit():

@@ -8,11 +8,11 @@
 #include <variant>
 #include <vector>
 
+#include "gil.hpp"
 #include "planish/model.hpp"
 
 namespace planish::python {
 
-namespace py = pybind11;
 using namespace pybind11::literals;
 
 void bind_model(py::module_& module);
@@ -29,25 +29,6 @@ using SmoothingArgument = std::optional<std::variant<double, std::vector<double>
 inline Smoothing to_smoothing(const SmoothingArgument& argument) {
   if (!argument) return automatic;
   return std::visit([](const auto& given) { return Smoothing(given); }, *argument);
-}
-
-/// Calls work(execution) without the GIL. Signal handlers still run, and one that raises, as for
-/// Ctrl-C, ends the call with its exception.
-template <class Work>
-decltype(auto) without_gil(int threads, const py::object& progress, const Work& work) {
-  Execution execution{.threads = threads, .should_stop = [] {
-                        const py::gil_scoped_acquire gil;
-                        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-                        return false;
-                      }};
-  if (!progress.is_none()) {
-    execution.progress = [&progress](double share) {
-      const py::gil_scoped_acquire gil;
-      progress(share);
-    };
-  }
-  const py::gil_scoped_release release;
-  return work(execution);
 }
 
 /// The arguments that every `fit` shares.

@@ -1,6 +1,8 @@
 """Rolling-origin backtests, spread over workers by joblib."""
 
+import contextlib
 import os
+import threading
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +23,13 @@ from planish.forecast.series import History, history, named_series
 _ORIGINS_PER_TASK = 20
 
 
+class _Stop(threading.Event):
+    """Ends the tasks on threads, which joblib cannot stop as it does those of other processes."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+
 @dataclass(frozen=True, eq=False)
 class _Task:
     """Some consecutive forecasts of one series by one method.
@@ -31,6 +40,7 @@ class _Task:
     estimator: Any
     protocol: Protocol
     values: Floats  # From the start of the first window to the end of the last
+    stop: _Stop
 
     def __call__(self) -> tuple[Floats, list[str]]:
         problem, window = self.protocol.problem, self.protocol.window
@@ -38,6 +48,8 @@ class _Task:
         ours = isinstance(self.estimator, Smoother)
         model = clone(self.estimator).set_params(n_jobs=1) if ours else None
         for start in range(len(forecasts)):
+            if self.stop.is_set():
+                break
             past = self.values[start : start + window]
             try:
                 # Other regressors may keep state between fits.
@@ -115,18 +127,20 @@ def _run(
         for start in starts
     ]
 
+    stop = _Stop()
+
     def task(method: str, name: Hashable, start: int) -> Any:
         end = min(protocol.test, start + _ORIGINS_PER_TASK) + protocol.window - 1
-        return joblib.delayed(
-            _Task(estimators[method], protocol, histories[name].values[start:end])
-        )()
+        values = histories[name].values[start:end]
+        return joblib.delayed(_Task(estimators[method], protocol, values, stop))()
 
     # The core releases the GIL, and threads start at once.
     ours = all(isinstance(estimator, Smoother) for estimator in estimators.values())
     parallel = joblib.Parallel(
         n_jobs, prefer="threads" if ours else "processes", return_as="generator"
     )
-    with Progress("Backtesting") as progress:
+    with Progress("Backtesting") as progress, contextlib.ExitStack() as cleanup:
+        cleanup.callback(stop.set)
         for done, result in enumerate(parallel(task(*key) for key in keys)):
             progress((done + 1) / len(keys))
             yield keys[done], result
