@@ -12,6 +12,8 @@ constexpr Index kNodes = 4;  // Along each axis
 constexpr Index kChecks = 4;
 /// A cell must match its exact fits within this share of the surface's spread.
 constexpr double kTolerance = 0.01;
+/// And within this in the logarithm of the influence, which sets leverages and standard errors.
+constexpr double kInfluenceTolerance = 0.12;
 
 Index digit(Index vertex, Index axis) { return (vertex >> (2 * axis)) & 3; }
 
@@ -45,11 +47,13 @@ struct Mesh::Pending {
 
 Mesh::Mesh(const PointTree& tree, const Fit& fit)
     : dimension_(tree.dimension()), per_cell_(Index{1} << (2 * dimension_)), cells_(1) {
-  const std::vector<Corner> places = orient(tree);
   std::vector<Pending> pending{{0, std::vector<Index>(tree.sites())}};
   std::iota(pending[0].sites.begin(), pending[0].sites.end(), 0);
+  const std::vector<Corner> places = orient(tree, pending[0].sites);
   const Eigen::VectorXd sample = fit(some_points(tree, pending[0].sites, 32)).row(0);
-  const double tolerance = kTolerance * spread_of(sample) + 1e-12 * sample.cwiseAbs().maxCoeff();
+  const Eigen::Array2d tolerance{
+      kTolerance * spread_of(sample) + 1e-12 * sample.cwiseAbs().maxCoeff() + 1e-300,
+      kInfluenceTolerance};
   std::map<Corner, Index> known;
   vertices_.resize(dimension_, 0);
   while (true) {
@@ -58,13 +62,14 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
     Eigen::MatrixXd checks(dimension_, kChecks * std::ssize(pending));
     for (Index k = 0; k < std::ssize(pending); ++k)
       checks.middleCols(kChecks * k, kChecks) = some_points(tree, pending[k].sites, kChecks);
-    const Eigen::Matrix2Xd exact = fit(checks);
+    const Eigen::Matrix3Xd exact = fit(checks);
 
     std::vector<Corner> added;
     for (Index k = 0; k < std::ssize(pending); ++k) {
       Cell& cell = cells_[pending[k].cell];
+      cell.tighten(Cell::around(places, pending[k].sites));
       if (cell.sides().maxCoeff(&cell.axis) <=
-          exact.row(1).segment(kChecks * k, kChecks).minCoeff())
+          exact.row(2).segment(kChecks * k, kChecks).minCoeff())
         place_vertices(cell, known, added);
     }
     const Index count = std::ssize(added);
@@ -72,8 +77,8 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
     for (Index k = 0; k < count; ++k)
       vertices_.col(vertices_.cols() - count + k) =
           axes_ * Eigen::Map<const Eigen::VectorXd>(added[k].data(), dimension_);
-    values_.conservativeResize(1, vertices_.cols());
-    values_.rightCols(count) = fit(vertices_.rightCols(count)).row(0);
+    fits_.conservativeResize(2, vertices_.cols());
+    fits_.rightCols(count) = fit(vertices_.rightCols(count)).topRows(2);
 
     std::vector<Pending> next;
     for (Index k = 0; k < std::ssize(pending); ++k) {
@@ -81,16 +86,17 @@ Mesh::Mesh(const PointTree& tree, const Fit& fit)
       if (!cell.vertices.empty()) {
         bool matches = true;
         for (Index c = kChecks * k; c < kChecks * (k + 1); ++c) {
-          double value = 0;
-          blend_in(cell, turned(&checks(0, c)), values_, &value);
-          matches = matches && std::abs(value - exact(0, c)) <= tolerance;
+          Eigen::Array2d blended;
+          blend_in(cell, turned(&checks(0, c)), fits_, blended.data());
+          matches =
+              matches && ((blended - exact.col(c).head<2>().array()).abs() <= tolerance).all();
         }
         if (matches) continue;
-        cell.axis = roughest_axis(cell);
+        cell.axis = roughest_axis(cell, tolerance);
         cell.vertices = {};
       }
       const Index axis = cell.axis;
-      const double middle = std::midpoint(cell.low[axis], cell.high[axis]);
+      const double middle = cell.cut = std::midpoint(cell.low[axis], cell.high[axis]);
       if (middle == cell.low[axis] || middle == cell.high[axis]) continue;
       std::array<Cell, 2> halves{cell, cell};
       halves[0].high[axis] = halves[1].low[axis] = middle;
@@ -112,32 +118,45 @@ auto Mesh::turned(const double* point) const -> Corner {
   return place;
 }
 
+auto Mesh::Cell::around(const std::vector<Corner>& places, const std::vector<Index>& sites)
+    -> Cell {
+  Cell box{places[sites[0]], places[sites[0]]};
+  for (const Index site : sites) {
+    for (Index j = 0; j < kMostPredictors; ++j) {
+      box.low[j] = std::min(box.low[j], places[site][j]);
+      box.high[j] = std::max(box.high[j], places[site][j]);
+    }
+  }
+  return box;
+}
+
+/// Only where much is empty, since a cell that moves shares no vertices with its neighbours.
+void Mesh::Cell::tighten(const Cell& bounds) {
+  for (Index j = 0; j < kMostPredictors; ++j) {
+    if (bounds.sides()[j] > 0.2 * sides()[j]) continue;
+    low[j] = bounds.low[j];
+    high[j] = bounds.high[j];
+  }
+}
+
 /// Sets the axes and the first cell, and gives the sites' coordinates along them.
-auto Mesh::orient(const PointTree& tree) -> std::vector<Corner> {
+auto Mesh::orient(const PointTree& tree, const std::vector<Index>& sites) -> std::vector<Corner> {
   std::vector<Corner> places(tree.sites());
-  Cell& box = cells_[0];
   const auto volume_along = [&](Eigen::MatrixXd axes) {
     axes_ = std::move(axes);
-    box.low.fill(std::numeric_limits<double>::infinity());
-    box.high.fill(-box.low[0]);
-    for (Index site = 0; site < tree.sites(); ++site) {
+    for (const Index site : sites) {
       tree.copy_site(site, places[site].data());
       places[site] = turned(places[site].data());
-      for (Index j = 0; j < kMostPredictors; ++j) {
-        box.low[j] = std::min(box.low[j], places[site][j]);
-        box.high[j] = std::max(box.high[j], places[site][j]);
-      }
     }
-    return box.sides().head(dimension_).prod();
+    cells_[0] = Cell::around(places, sites);
+    return cells_[0].sides().head(dimension_).prod();
   };
-  std::vector<Index> all(tree.sites());
-  std::iota(all.begin(), all.end(), 0);
-  Eigen::MatrixXd sample = some_points(tree, all, 1024);
+  Eigen::MatrixXd sample = some_points(tree, sites, 1024);
   sample.colwise() -= sample.rowwise().mean().eval();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> principal(sample * sample.transpose());
-  const double plain = volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_));
-  if (!(volume_along(principal.eigenvectors()) < plain / 2))
-    volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_));
+  const double along_principal = volume_along(principal.eigenvectors());
+  if (along_principal < volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_)) / 2)
+    volume_along(principal.eigenvectors());
   return places;
 }
 
@@ -162,19 +181,20 @@ void Mesh::place_vertices(Cell& cell, std::map<Corner, Index>& known,
 }
 
 /// By third differences, among the axes along which the cell is not yet thin.
-Index Mesh::roughest_axis(const Cell& cell) const {
+Index Mesh::roughest_axis(const Cell& cell, const Eigen::Array2d& tolerance) const {
   constexpr std::array<double, kNodes> kThirdDifference{-1, 3, -3, 1};
-  const double longest = cell.high[cell.axis] - cell.low[cell.axis];
+  const Eigen::Array4d shares = cell.sides().array() / cells_[0].sides().array().max(1e-300);
   std::pair<double, Index> roughest{0, cell.axis};
   for (Index j = 0; j < dimension_; ++j) {
-    if (cell.high[j] - cell.low[j] < 0.2 * longest) continue;
+    if (shares[j] < 0.2 * shares.maxCoeff()) continue;
     double roughness = 0;
     for (Index vertex = 0; vertex < per_cell_; ++vertex) {
       if (digit(vertex, j) != 0) continue;
-      double difference = 0;
+      Eigen::Array2d difference = Eigen::Array2d::Zero();
       for (Index k = 0; k < kNodes; ++k)
-        difference += kThirdDifference[k] * values_(0, cell.vertices[vertex + (k << (2 * j))]);
-      roughness += std::abs(difference);
+        difference +=
+            kThirdDifference[k] * fits_.col(cell.vertices[vertex + (k << (2 * j))]).array();
+      roughness += (difference.abs() / tolerance).sum();
     }
     if (roughness > roughest.first) roughest = {roughness, j};
   }
@@ -203,12 +223,11 @@ void Mesh::blend_in(const Cell& cell, const Corner& point, const MatrixView& at_
 bool Mesh::blend(const double* query, const MatrixView& at_vertices, double* out) const {
   const Corner point = turned(query);
   const Cell* cell = cells_.data();
+  while (cell->left != 0) cell = &cells_[cell->left + (point[cell->axis] < cell->cut ? 0 : 1)];
+  if (cell->vertices.empty()) return false;
   for (Index j = 0; j < dimension_; ++j) {
     if (point[j] < cell->low[j] || point[j] > cell->high[j]) return false;
   }
-  while (cell->left != 0)
-    cell = &cells_[cell->left + (point[cell->axis] < cells_[cell->left].high[cell->axis] ? 0 : 1)];
-  if (cell->vertices.empty()) return false;
   blend_in(*cell, point, at_vertices, out);
   return true;
 }

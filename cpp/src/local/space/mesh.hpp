@@ -16,14 +16,15 @@ class Mesh {
  public:
   static constexpr Index kMostPredictors = 4;
 
-  /// Exact fits at points, one a column: the value, and then the window's width.
-  using Fit = std::function<Eigen::Matrix2Xd(const Eigen::MatrixXd& points)>;
+  /// Exact fits at points, one a column: the value, the logarithm of the influence, and the
+  /// window's width.
+  using Fit = std::function<Eigen::Matrix3Xd(const Eigen::MatrixXd& points)>;
 
   Mesh(const PointTree& tree, const Fit& fit);
 
   /// One a column.
   [[nodiscard]] const Eigen::MatrixXd& vertices() const { return vertices_; }
-  [[nodiscard]] const Eigen::MatrixXd& values() const { return values_; }
+  [[nodiscard]] Eigen::MatrixXd values() const { return fits_.topRows(1); }
 
   /// Blends quantities that have a column a vertex. Returns false where an exact fit is needed.
   bool blend(const double* point, const MatrixView& at_vertices, double* out) const;
@@ -35,30 +36,33 @@ class Mesh {
     Corner low{};
     Corner high{};
     Index axis = 0;
+    double cut = 0;
     Index left = 0;                 ///< The right half follows it; zero if the cell is not split.
     std::vector<Index> vertices{};  ///< Empty if it is split, or left to exact fits
 
     [[nodiscard]] Eigen::Vector4d sides() const {
       return Eigen::Vector4d(high.data()) - Eigen::Vector4d(low.data());
     }
+    static Cell around(const std::vector<Corner>& places, const std::vector<Index>& sites);
+    void tighten(const Cell& bounds);
   };
   struct Pending;
 
   /// A point's coordinates along the cells' axes.
   [[nodiscard]] Corner turned(const double* point) const;
-  std::vector<Corner> orient(const PointTree& tree);
+  std::vector<Corner> orient(const PointTree& tree, const std::vector<Index>& sites);
   void blend_in(const Cell& cell, const Corner& point, const MatrixView& at_vertices,
                 double* out) const;
   void place_vertices(Cell& cell, std::map<Corner, Index>& known,
                       std::vector<Corner>& points) const;
-  [[nodiscard]] Index roughest_axis(const Cell& cell) const;
+  [[nodiscard]] Index roughest_axis(const Cell& cell, const Eigen::Array2d& tolerance) const;
 
   Index dimension_;
   Index per_cell_;
   Eigen::MatrixXd axes_;  ///< One a column
   std::vector<Cell> cells_;
   Eigen::MatrixXd vertices_;
-  Eigen::MatrixXd values_;
+  Eigen::MatrixXd fits_;  ///< The value and the logarithm of the influence at each vertex
 };
 
 }  // namespace planish::detail
