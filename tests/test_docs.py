@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -46,10 +47,24 @@ def test_docstring_examples(name):
     assert doctest.testmod(importlib.import_module(name), optionflags=flags).failed == 0
 
 
+def is_ours(attribute):
+    function = getattr(attribute, "fget", attribute)
+    return inspect.isfunction(function) and function.__module__.startswith("planish")
+
+
 def test_every_public_name_has_an_example():
     modules = (planish, planish.datasets, planish.metrics, planish.model_selection, planish.plot)
     members = [getattr(module, name) for module in modules for name in module.__all__]
-    assert [m for m in members if callable(m) and ">>>" not in inspect.getdoc(m)] == []
+    members = [member for member in members if callable(member)]
+    members += [
+        attribute
+        for kind in members
+        for base in getattr(kind, "__mro__", ())
+        for name, attribute in vars(base).items()
+        if not name.startswith("_") and is_ours(attribute)
+    ]
+    assert planish.Loess.fitted_ in members
+    assert [m for m in members if ">>>" not in inspect.getdoc(m)] == []
 
 
 @pages_with("python")
@@ -91,6 +106,11 @@ def test_cpp_examples_compile(page):
 def test_links(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_version_is_that_of_the_project():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert planish.__version__ == project["version"]
 
 
 def test_includes_point_one_way():

@@ -54,3 +54,19 @@ def test_distances_on_large_x():
 def test_bad_k(k):
     with pytest.raises(ValueError, match="k must be a whole number from 1 to the number of"):
         KNNRegression(k).fit(*sample("uniform", 20))
+
+
+@pytest.mark.parametrize("criterion", ["loo", "gcv", "aicc"])
+@pytest.mark.parametrize(("design", "noise"), [("uniform", 3), ("tied", 1), ("even", 1e3)])
+def test_large_k_are_scored_by_fits_of_their_own(design, noise, criterion):
+    x, y = sample(design, 10_500, noise=noise)
+    w = np.random.default_rng(0).lognormal(size=len(x))
+    found = KNNRegression(criterion=criterion).fit(x, y, w).selection_
+    assert_array_equal(found.values[:256], np.arange(1, 257))
+    assert found.exact.all()
+    ks = np.union1d(found.values, np.geomspace(256, len(x) - 1, 300).round())
+    dense = KNNRegression(ks, criterion=criterion).fit(x, y, w).selection_
+    assert_allclose(found.scores, dense.scores[np.isin(ks, found.values)], rtol=1e-9)
+    assert found.best_score - dense.best_score < 1e-3 * (
+        1 if criterion == "aicc" else dense.best_score
+    )

@@ -40,6 +40,27 @@ def test_direct_solver_against_least_squares(kind, spread, ridge):
     assert_allclose(model.predict(x + 0.3, return_std=True)[1], errors, rtol=1e-6)
 
 
+def test_many_units_without_a_ridge():
+    x, y = sample_several("uniform", 2500)
+    model = RBFNetwork(210, spread=1.05, ridge=0, scale=False).fit(x, y)
+    answers = design(model, x)
+    assert np.linalg.cond(answers) > 1e5  # Too high for the normal equations
+    assert_allclose(model.predict(x), answers @ np.linalg.lstsq(answers, y)[0], atol=1e-7)
+
+
+@pytest.mark.parametrize("spread", [0.02, 0.2, 3])
+@pytest.mark.parametrize("predictors", [1, 2])
+def test_scores_of_units_that_reach_few_rows(predictors, spread):
+    x, y = sample_several("uniform", 1500, predictors)
+    w = np.random.default_rng(0).lognormal(size=1500)
+    ridges = np.geomspace(1e-3, 1e3, 11)
+    found = RBFNetwork(60, spread=spread, ridge=ridges).fit(x, y, w).selection_
+    fits = (RBFNetwork(60, spread=spread, ridge=ridge).fit(x, y, w) for ridge in ridges)
+    assert_allclose(
+        found.scores, [np.average(fit.loo_residuals_**2, weights=w) for fit in fits], rtol=1e-8
+    )
+
+
 @pytest.mark.parametrize("kind", ["uniform", "cauchy", "grid", "mostly one value"])
 def test_kmeans_centres(kind):
     x, y = sample_several(kind, 400)

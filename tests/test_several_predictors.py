@@ -122,7 +122,13 @@ def test_order_of_columns_between_tight_clusters(seed):
 @pytest.mark.parametrize("weights", POWERS)
 @pytest.mark.parametrize("k", [1, 6, 110])
 @pytest.mark.parametrize(
-    ("design", "predictors"), [*((d, 2) for d in KINDS), ("clusters", 3), ("uniform", 12)]
+    ("design", "predictors"),
+    [
+        *((d, p) for d in KINDS for p in (2, 7)),
+        ("clusters", 3),
+        ("tightest clusters", 6),
+        ("uniform", 12),
+    ],
 )
 def test_knn_against_the_definition(design, predictors, k, weights):
     x, y = sample_several(design, 300, predictors)
@@ -137,6 +143,24 @@ def test_knn_against_scikit_learn(design, predictors):
     x, y = sample_several(design, 5000, predictors)
     theirs = KNeighborsRegressor(20, algorithm="kd_tree").fit(x, y).predict(x)
     assert_allclose(KNNRegression(20, scale=False).fit(x, y).predict(x), theirs, atol=1e-12)
+
+
+@pytest.mark.parametrize("far", [1e9, 1e30])
+def test_knn_on_distances_that_single_precision_cannot_tell(far):
+    x, y = sample_several("uniform", 900, 8)
+    x[:200] = 1e4 + 1e-4 * x[:200]
+    x[-1] = far
+    theirs = KNeighborsRegressor(5, algorithm="kd_tree").fit(x, y).predict(x[:-1])
+    assert_allclose(KNNRegression(5, scale=False).fit(x, y).predict(x[:-1]), theirs, atol=1e-12)
+
+
+@pytest.mark.parametrize("span", [0.3, 0.999])
+@pytest.mark.parametrize("design", ["uniform", "cauchy", "clusters", "mostly one value"])
+def test_windows_wide_enough_to_be_found_from_a_sample(design, span):
+    x, y = sample_several(design, 15_000)
+    at = near(x, 10)
+    oracle = Local(x, y, span=span, degree=0)
+    assert_exact(Loess(span, degree=0).fit(x, y).predict(at), oracle.apply(oracle.matrix(at)), y)
 
 
 def test_empty_windows_do_not_win_the_search():
@@ -157,8 +181,10 @@ def test_a_search_on_large_data_scores_a_subsample():
 @pytest.mark.parametrize(
     ("design", "predictors"), [("uniform", 2), ("lognormal", 2), ("cauchy", 2), ("uniform", 3)]
 )
-def test_interpolated_surface(design, predictors):
+@pytest.mark.parametrize("mixing", [0, 5])
+def test_interpolated_surface(design, predictors, mixing):
     x, y = sample_several(design, 6000, predictors)
+    x[:, 1:] += mixing * x[:, :1]
     exact, blended = Loess(0.3).fit(x, y), Loess(0.3, surface="interpolate").fit(x, y)
     errors = np.abs(blended.fitted_ - exact.fitted_)
     assert 0 < errors.mean() < 0.005 * y.std()

@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from designs import DESIGNS, queries, sample, sample_several
 from oracles.local import COMPACT, Local
+from oracles.spline_kernel import spline_kernel_matrix
 from planish import (
     ExactRBFNetwork,
     KernelRegression,
@@ -99,6 +100,15 @@ def test_against_an_explicit_smoother_matrix(model, predictors, design):
     w, at = np.random.default_rng(0).lognormal(size=70), 1.13 * x
     both = np.array([clone(model).fit(x, unit, w).predict(np.r_[x, at]) for unit in np.eye(70)]).T
     assert_follows_matrix(model.fit(x, y, w), y, w, both[:70], at, both[70:])
+
+
+@pytest.mark.parametrize("bandwidth", [0.01, 2])
+def test_spline_kernel_over_several_blocks(bandwidth):
+    x, y = sample("uniform", 641)
+    w, at = np.random.default_rng(0).lognormal(size=641), np.linspace(-1, 11, 300)
+    model = KernelRegression(bandwidth, kernel="spline").fit(x, y, w)
+    rows, others = (spline_kernel_matrix(x, points, bandwidth, w) for points in (x, at))
+    assert_follows_matrix(model, y, w, rows, at, others)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ TEST(gradients_match_finite_differences) {
   const Sample sample = make_sample(Design::tied, 300, 2);
   const Execution execution;
   detail::Workers workers(execution);
-  const detail::Sample rows(sample.x, sample.y, {.sample = 1 + sample.x.col(0).array()});
+  const detail::Sample rows(sample.x, sample.y, {.sample = 1 + sample.x.col(0).array()}, workers);
   const detail::NetworkData data(rows.rows(), true, workers);
   const detail::Units units{data.points.topRows(6), Eigen::ArrayXd::LinSpaced(6, 0.4, 1.5)};
   const detail::UnitLoss unit_loss(data.all, 0.3, 0.7, 0, workers);

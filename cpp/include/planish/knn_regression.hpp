@@ -6,7 +6,7 @@
 namespace planish {
 
 struct KNNOptions {
-  Smoothing k = automatic;  ///< Whole numbers. A search goes up to 65,536.
+  Smoothing k = automatic;  ///< Whole numbers
   RankWeights weights = RankWeights::uniform;
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::loo;

@@ -6,7 +6,7 @@
 
 namespace planish::detail {
 
-/// Chooses k. One neighbour search to the largest k scores all smaller ones.
+/// Picks the best of the caller's candidates for k, or searches.
 Selection select_k(const Smoothing& k, RankWeights weights,
                    const std::shared_ptr<const Neighborhoods>& neighborhoods,
                    const Scoring& scoring, Workers& workers);

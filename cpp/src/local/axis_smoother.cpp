@@ -35,10 +35,8 @@ AxisSmoother::AxisSmoother(std::shared_ptr<const AxisDesign> design, Windows win
       axis_(*data_.axis),
       windows_(std::move(windows)) {
   if (spec().robust_iterations > 0) windows_.remember(workers);
-  Robustness robustness(data_.y.data(), data_.weights.data(), axis_.rows());
   Buffer<double> spare;
-  for (int iteration = 0; iteration < spec().robust_iterations; ++iteration) {
-    workers.checkpoint();
+  const auto find_residuals = [&] {
     Buffer<double> values = spare.empty() ? Buffer<double>(axis_.rows()) : std::exchange(spare, {});
     workers.for_ranges(axis_.sites(), Batch::kCapacity, kNanoseconds, [&](Index begin, Index end) {
       const Batch& batch = fit_sites({}, begin, end);
@@ -46,11 +44,14 @@ AxisSmoother::AxisSmoother(std::shared_ptr<const AxisDesign> design, Windows win
         values[row] = std::abs(data_.y[row] - batch.value[site - begin]);
       });
     });
-    if (!robustness.reweigh(values.data(), workers)) break;
+    return values;
+  };
+  const auto adopt = [&](Buffer<double> weights) {
     if (robust_) spare = robust_->release();
     robust_.reset();
-    robust_ = std::make_unique<Weighting>(data_, spec(), std::move(values), workers);
-  }
+    robust_ = std::make_unique<Weighting>(data_, spec(), std::move(weights), workers);
+  };
+  iterate_robustly(spec().robust_iterations, data_, find_residuals, adopt, workers);
 }
 
 void AxisSmoother::prepare(const Request& request, Workers& workers) const {
@@ -74,35 +75,23 @@ void AxisSmoother::fit(const Request& request, Batch& batch) const {
   }
 }
 
-/// Where the robustness weights leave too few distinct x for a degree that the window otherwise
-/// supports, it is widened; if that fails, it is fitted without them.
 void AxisSmoother::rescue_thinned_windows(const Request& request, Batch& batch) const {
-  Batch& retry = scratch<Batch, kRescue>();
+  Batch& again = scratch<Batch, kRescue>();
   std::vector<Index> thinned;
   for (Index j = 0; j < batch.size; ++j) {
     if (batch.degree[j] < spec().degree) thinned.push_back(j);
   }
-  const auto refit = [&](const Windows& windows, const Weighting& weighting, auto settles) {
-    pick(batch, thinned, request.leave_out, retry);
-    windows.at_queries(retry, request.leave_out);
-    weighting.fit(request, retry);
-    Index kept = 0;
-    for (Index k = 0; k < retry.size; ++k) {
-      if (!settles(k, thinned[k])) thinned[kept++] = thinned[k];
+  for (const Retry& retry : kRetries) {
+    pick(batch, thinned, request.leave_out, again);
+    windows_.widened(retry.widening).at_queries(again, request.leave_out);
+    (retry.robust ? *robust_ : design_->plain).fit(request, again);
+    for (Index k = 0; k < again.size; ++k) {
+      const Index j = thinned[k];
+      if (!retry.replaces(batch.degree[j], again.degree[k])) continue;
+      copy_result(request, again, k, batch, j);
+      batch.unweighted[j] = !retry.robust;
     }
-    thinned.resize(kept);
-  };
-  refit(windows_, design_->plain, [&](Index k, Index j) {
-    batch.unweighted[j] = retry.degree[k] > batch.degree[j];
-    if (batch.unweighted[j]) copy_result(request, retry, k, batch, j);
-    return !batch.unweighted[j];
-  });
-  for (const Index times : kWidenings) {
-    refit(windows_.widened(times), *robust_, [&](Index k, Index j) {
-      batch.unweighted[j] = retry.degree[k] < batch.degree[j];
-      if (!batch.unweighted[j]) copy_result(request, retry, k, batch, j);
-      return !batch.unweighted[j];
-    });
+    std::erase_if(thinned, [&](Index j) { return !batch.unweighted[j]; });
   }
 }
 

@@ -68,7 +68,7 @@ LocalFamily LocalFamily::of(const Rows& rows, const LocalSpec& spec, bool scale,
                                        : axis_family(rows, spec, workers);
 }
 
-Selection LocalFamily::select(const Smoothing& smoothing, const SearchSpace& space,
+Selection LocalFamily::select(const Smoothing& smoothing, SearchSpace space,
                               const std::function<Reach(double)>& reach_of, const Scoring& scoring,
                               Workers& workers) const {
   // Longer fits share their own work well, and one at a time keeps the memory down.
@@ -82,6 +82,7 @@ Selection LocalFamily::select(const Smoothing& smoothing, const SearchSpace& spa
                             .estimate = scored == Scored::subsample_first ? scorer(true) : nullptr,
                             .nanoseconds = nanoseconds,
                             .concurrent = nanoseconds < kLongFit};
+  if (scored == Scored::subsample_only) space.tolerance = kSubsampleTolerance;
   Selection selection = detail::select(smoothing, space, objective, scoring, workers);
   if (scored == Scored::subsample_only) mark_estimated(selection);
   return selection;

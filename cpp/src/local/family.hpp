@@ -27,7 +27,7 @@ struct LocalFamily {
   [[nodiscard]] bool has_few_sites() const { return sites < 20'000; }
 
   /// Chooses among the smoothers whose reach is reach_of(value).
-  [[nodiscard]] Selection select(const Smoothing& smoothing, const SearchSpace& space,
+  [[nodiscard]] Selection select(const Smoothing& smoothing, SearchSpace space,
                                  const std::function<Reach(double)>& reach_of,
                                  const Scoring& scoring, Workers& workers) const;
 };

@@ -45,7 +45,4 @@ class LocalSmoother : public RowSmoother {
   LocalSpec spec_;
 };
 
-/// Robustness weights that cost a window some of its degree are tried on windows this much wider.
-inline constexpr std::array<Index, 2> kWidenings{2, 4};
-
 }  // namespace planish::detail

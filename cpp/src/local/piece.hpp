@@ -18,8 +18,8 @@ struct Block {
   Index end;
   double unit;   ///< Of t
   double level;  ///< Taken off y
-  double
-      reference;  ///< The x of a site near the queries. Gaussian weights are relative to its own.
+  /// The x of a site near the queries. Gaussian weights are relative to its own.
+  double reference;
 
   [[nodiscard]] Index groups() const { return ceil_div(end - begin, kLanes); }
   [[nodiscard]] Index first_of(Index group) const { return begin + group * kLanes; }

@@ -17,12 +17,6 @@ Weighting::Weighting(const AxisData& data, const LocalSpec& spec, Buffer<double>
       own_sites_(std::in_place, *data.axis, data.y.data(), row_weights_, workers),
       tree_(*own_sites_, power_sums_needed(spec.kernel, spec.degree, false), workers) {}
 
-Weighting::Noise::Noise(const AxisData& data, Buffer<double> row_weights, int count,
-                        Workers& workers)
-    : weights(std::move(row_weights)),
-      sites(*data.axis, data.y.data(), weights.data(), workers),
-      tree(sites, count, workers) {}
-
 const Lazy<std::unique_ptr<Weighting::Noise>>& Weighting::noise_for(SquareSum squares) const {
   // Without sample weights the two sums are the same.
   return noise_[squares == SquareSum::plain && !data_.weights.empty() ? 1 : 0];
@@ -32,13 +26,9 @@ void Weighting::prepare(const Request& request, Workers& workers) const {
   if (!request.squares) return;
   noise_for(*request.squares).get([&] {
     const double* divisor = request.squares == SquareSum::variance ? data_.weights.data() : nullptr;
-    Buffer<double> squared;
-    if (row_weights_) squared = Buffer<double>(data_.y.size());
-    for (Index row = 0; row < squared.size(); ++row) {
-      squared[row] = square(row_weights_[row]) / weight_at(divisor, row);
-    }
-    return std::make_unique<Noise>(data_, std::move(squared),
-                                   power_sums_needed(spec_.kernel, spec_.degree, true), workers);
+    return std::make_unique<Noise>(
+        Sites(tree_.sites(), squared_site_weights(*data_.axis, row_weights_, divisor)),
+        power_sums_needed(spec_.kernel, spec_.degree, true), workers);
   });
 }
 

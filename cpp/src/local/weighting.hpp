@@ -38,9 +38,9 @@ class Weighting {
  private:
   /// The tree of the squared weights.
   struct Noise {
-    Noise(const AxisData& data, Buffer<double> row_weights, int count, Workers& workers);
+    Noise(Sites squared, int count, Workers& workers)
+        : sites(std::move(squared)), tree(sites, count, workers) {}
 
-    Buffer<double> weights;
     Sites sites;
     MomentTree tree;
   };

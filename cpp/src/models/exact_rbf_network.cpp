@@ -32,7 +32,7 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
   // Whether a spread can interpolate depends on all the rows, so a fixed ridge is scored on them
   // all.
   const TrainingSet set =
-      data.subsample(options.ridge.is_automatic() ? kMostSearchedSites : kMostSites);
+      data.subsample(options.ridge.is_automatic() ? kMostSearchedSites : kMostSites, workers);
   const auto best_ridge = [&](double spread) {
     if (options.ridge.is_automatic()) {
       return RidgePath::of_kernel(set, spread, workers)
@@ -52,11 +52,12 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
   // Distances are in standard deviations here.
   const double narrowest = 0.7 * typical_spacing(PointTree(set.points, workers));
   const double widest = std::max(100.0, 2 * data.scaling.extent());
-  const double cost = 0.2 * std::pow(set.size(), 3);
-  SpreadAndRidge tuning = select_spread(options.spread, options.ridge, best_ridge, data.scaling,
-                                        std::min(0.01, narrowest), widest, cost, scoring, workers);
-  if (tuning.selection && set.step > 1) mark_estimated(*tuning.selection);
-  return tuning;
+  SpreadSearch spreads{.best_ridge = best_ridge,
+                       .narrowest = std::min(0.01, narrowest),
+                       .widest = widest,
+                       .nanoseconds = 0.2 * std::pow(set.size(), 3),
+                       .subsampled = set.step > 1};
+  return spreads.run(options.spread, options.ridge, data.scaling.unit(), {}, scoring, workers);
 }
 
 }  // namespace
@@ -64,9 +65,9 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
 ExactRBFNetwork ExactRBFNetwork::fit(const MatrixView& x, const VectorView& y,
                                      const ExactRBFOptions& options, Weights weights,
                                      const Execution& execution) {
-  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
-  check_spread_and_ridge(options.spread, options.ridge, options.criterion);
   Workers workers(execution);
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
+  check_spread_and_ridge(options.spread, options.ridge, options.criterion);
   const auto data = std::make_shared<const NetworkData>(sample->rows(), options.scale, workers);
   check_size(data->all.size());
   SpreadAndRidge tuning = tune(*data, options, sample->rows(), workers);

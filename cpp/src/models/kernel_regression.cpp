@@ -39,10 +39,10 @@ SearchSpace bandwidths(const LocalFamily& family, Kernel kernel, Index rows) {
 KernelRegression KernelRegression::fit(const MatrixView& x, const VectorView& y,
                                        const KernelOptions& options, Weights weights,
                                        const Execution& execution) {
-  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  Workers workers(execution);
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   check(options, rows);
-  Workers workers(execution);
   const auto family =
       LocalFamily::of(rows, {options.kernel, options.degree}, options.scale, workers);
   const auto reach_of = [&](double bandwidth) {

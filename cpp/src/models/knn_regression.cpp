@@ -12,7 +12,8 @@ using namespace detail;
 KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
                                  const KNNOptions& options, Weights weights,
                                  const Execution& execution) {
-  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  Workers workers(execution);
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   require_general(options.criterion);
   const bool leaves_out = !options.k.is_fixed() && options.criterion == Criterion::loo;
@@ -22,7 +23,6 @@ KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
       text("a whole number from 1 to the number of ", leaves_out ? "other " : "", "usable rows, ",
            most),
       [&](double k) { return k >= 1 && k <= static_cast<double>(most) && k == std::floor(k); });
-  Workers workers(execution);
   std::shared_ptr<const Neighborhoods> neighborhoods;
   if (rows.predictors() == 1) {
     neighborhoods = std::make_shared<const AxisNeighborhoods>(rows, workers);

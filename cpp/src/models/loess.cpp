@@ -53,10 +53,10 @@ Selection select_span(const LocalFamily& family, const LoessOptions& options, co
 
 Loess Loess::fit(const MatrixView& x, const VectorView& y, const LoessOptions& options,
                  Weights weights, const Execution& execution) {
-  auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  Workers workers(execution);
+  auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   check(options, rows);
-  Workers workers(execution);
   const LocalSpec spec{options.kernel, options.degree, options.robust_iterations,
                        options.surface == Surface::interpolate};
   const auto family = LocalFamily::of(rows, spec, options.scale, workers);

@@ -37,7 +37,7 @@ class SeriesSmoother {
       const auto design = std::make_shared<const AxisDesign>(spec_, workers_, axis_, rows);
       return evaluate({design, *windows_, workers_}, !options_.at, out);
     }
-    const Sample sample(x_, y, {.sample = options_.weights}, kNames);
+    const Sample sample(x_, y, {.sample = options_.weights}, workers_, kNames);
     const auto design = std::make_shared<const AxisDesign>(spec_, workers_, sample.rows());
     const SortedAxis& axis = *design->data.axis;
     evaluate({design, {axis, Reach::of_span(options_.span, axis.rows())}, workers_}, false, out);

@@ -19,10 +19,10 @@ PiecewisePolynomial Spline::pieces() const {
 SmoothingSpline SmoothingSpline::fit(const MatrixView& x, const VectorView& y,
                                      const SmoothingSplineOptions& options, Weights weights,
                                      const Execution& execution) {
-  const auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  Workers workers(execution);
+  const auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   check_spline(rows, options.lam, options.df);
-  Workers workers(execution);
   const auto family = natural_splines(rows, workers);
   return {sample,
           choose_spline(*family, options.lam, options.df, options.criterion, rows, workers)};
@@ -32,14 +32,14 @@ PenalizedSpline PenalizedSpline::fit(const MatrixView& x, const VectorView& y,
                                      const PenalizedSplineOptions& options, Weights weights,
                                      const Execution& execution) {
   constexpr Index kMostBasis = 10'000;
-  const auto sample = std::make_shared<const Sample>(x, y, std::move(weights));
+  Workers workers(execution);
+  const auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   check_spline(rows, options.lam, options.df);
   require_between("degree", options.degree, 1, 5);
   require_between("penalty_order", options.penalty_order, 1, 4);
   require_between("n_basis", options.n_basis, std::max(options.degree, options.penalty_order) + 1,
                   kMostBasis);
-  Workers workers(execution);
   const auto family =
       penalized_splines(rows, options.n_basis, options.degree, options.penalty_order, workers);
   return {sample,

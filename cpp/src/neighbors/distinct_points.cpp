@@ -7,9 +7,12 @@ namespace planish::detail {
 DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) {
   // The sum of the coordinates does not depend on the order of the columns, and rounding it keeps
   // the points of a grid in one order whatever their unit.
-  Eigen::VectorXd key = Eigen::VectorXd::Zero(points.rows());
-  for (Index column = 0; column < points.cols(); ++column) key += points.col(column);
-  key = (key * 1e9).array().round();
+  Eigen::VectorXd key = new_vector(points.rows());
+  workers.for_ranges(key.size(), kRowGrain, 2, [&](Index begin, Index end) {
+    auto part = key.segment(begin, end - begin).setZero();
+    for (Index j = 0; j < points.cols(); ++j) part += points.col(j).segment(begin, end - begin);
+    part = (part * 1e9).array().round();
+  });
   Sorted sorted = sort_values(key.data(), key.size(), workers);
   Index* order = sorted.order.data();
   const auto precedes = [&](Index a, Index b) {
@@ -19,6 +22,7 @@ DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) 
     return false;
   };
   for (Index begin = 0, end = 1; begin < key.size(); begin = end++) {
+    if (begin % kRowGrain == 0) workers.checkpoint();
     while (end < key.size() && sorted.values[end] == sorted.values[begin]) ++end;
     if (!std::is_sorted(order + begin, order + end, precedes))
       std::stable_sort(order + begin, order + end, precedes);
@@ -29,10 +33,16 @@ DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) 
   set_order(std::move(sorted.order), repeats, workers);
 }
 
-Eigen::MatrixXd DistinctPoints::pick(const Eigen::MatrixXd& points, Index stride) const {
-  Eigen::MatrixXd picked(ceil_div(sites(), stride), points.cols());
-  for (Index i = 0; i < picked.rows(); ++i)
-    picked.row(i) = points.row(origin(first_row(i * stride)));
+Eigen::MatrixXd DistinctPoints::pick(const Eigen::MatrixXd& points, Index stride, Workers& workers,
+                                     Index padding) const {
+  const Index count = ceil_div(sites(), stride);
+  Eigen::MatrixXd picked = new_matrix(count + padding, points.cols());
+  picked.bottomRows(padding).setZero();
+  for (Index j = 0; j < points.cols(); ++j) {
+    workers.for_ranges(count, kRowGrain, 2, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) picked(i, j) = points(origin(first_row(i * stride)), j);
+    });
+  }
   return picked;
 }
 

@@ -9,8 +9,9 @@ class DistinctPoints : public RowOrder {
  public:
   DistinctPoints(const Eigen::MatrixXd& points, Workers& workers);
 
-  /// One row a site, for the sites 0, `stride`, 2 `stride`, ...
-  [[nodiscard]] Eigen::MatrixXd pick(const Eigen::MatrixXd& points, Index stride = 1) const;
+  /// One row a site, for the sites 0, `stride`, 2 `stride`, ..., and then `padding` rows of zeros.
+  [[nodiscard]] Eigen::MatrixXd pick(const Eigen::MatrixXd& points, Index stride, Workers& workers,
+                                     Index padding = 0) const;
 };
 
 }  // namespace planish::detail

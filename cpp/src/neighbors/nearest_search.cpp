@@ -17,7 +17,9 @@ NearestSearch::NearestSearch(const PointTree& tree, const Scaling& scaling, Inde
       wanted_(std::min(rows_wanted, tree.rows())),
       guess_(kAnywhere),
       points_(kGroup * tree.dimension()),
-      columns_(tree.dimension()) {}
+      columns_(tree.dimension()) {
+  if (Screen::suits(tree)) screen_.emplace(tree);
+}
 
 auto NearestSearch::box_distances(Index node) const -> PerQuery {
   std::array<Lanes, kGroup / kLanes> sums;
@@ -47,15 +49,27 @@ void NearestSearch::visit(Index node, const PerQuery& distances) {
   }
   if (count == 0) return;
   const auto [begin, end, left] = tree_.node(node);
-  if (left == 0) {
-    for (int k = 0; k < count; ++k) scan(begin, end, reaching[k]);
-    return;
-  }
+  if (left == 0) return scan_leaf(begin, end, std::span(reaching).first(count));
   const std::array children{box_distances(left), box_distances(left + 1)};
   const int leader = reaching[count / 2];
   const int nearer = children[0][leader] <= children[1][leader] ? 0 : 1;
   visit(left + nearer, children[nearer]);
   visit(left + 1 - nearer, children[1 - nearer]);
+}
+
+void NearestSearch::scan_leaf(Index begin, Index end, std::span<const int> queries) {
+  if (!screen_ || std::ssize(queries) < kGroup / 2) {
+    for (const int query : queries) scan(begin, end, query);
+    return;
+  }
+  for (Index first = begin; first < end; first += PointTree::kPadding) {
+    const Screen::PerQuery bounds = screen_->bounds(first);
+    if ((bounds > Eigen::Map<Screen::PerQuery>(limits_.data())).all()) continue;
+    for (const int query : queries) {
+      if (bounds[query] <= limits_[query])
+        scan(first, std::min(end, first + PointTree::kPadding), query);
+    }
+  }
 }
 
 void NearestSearch::scan(Index begin, Index end, Index query) {
@@ -145,6 +159,7 @@ void NearestSearch::search(const PointTree& queries, std::span<const Index> site
   for (Index query = 0; query < count; ++query) {
     queries.copy_site(sites[query], &points_[query * tree_.dimension()]);
     for (Index j = 0; j < tree_.dimension(); ++j) columns_[j][query] = point(query)[j];
+    if (screen_) screen_->set_query(query, point(query));
     limits_[query] = guess_;
     sizes_[query] = 0;
   }

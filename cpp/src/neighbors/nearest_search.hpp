@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
-#include "neighbors/point_tree.hpp"
 #include "neighbors/scaling.hpp"
+#include "neighbors/screen.hpp"
 
 namespace planish::detail {
 
@@ -11,7 +12,7 @@ namespace planish::detail {
 /// its boxes and scan each leaf while it is in the cache.
 class NearestSearch {
  public:
-  static constexpr Index kGroup = 16;
+  static constexpr Index kGroup = Screen::kQueries;
 
   struct Found {
     double squared_distance;
@@ -36,6 +37,7 @@ class NearestSearch {
 
   [[nodiscard]] PerQuery box_distances(Index node) const;
   void visit(Index node, const PerQuery& distances);
+  void scan_leaf(Index begin, Index end, std::span<const int> queries);
   void scan(Index begin, Index end, Index query);
   void sort(Index query);
   bool tighten(Index query);
@@ -44,6 +46,7 @@ class NearestSearch {
   const Scaling& scaling_;
   Index wanted_;
   double guess_;
+  std::optional<Screen> screen_;
   std::vector<double> points_;     ///< A row a query
   std::vector<PerQuery> columns_;  ///< The same, transposed
   PerQuery limits_;                ///< Squared; negative for a query that is not searching

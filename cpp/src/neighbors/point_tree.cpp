@@ -14,7 +14,7 @@ class Splitter {
       : coordinates_(coordinates), ids_(ids), place_(size), values_(size), spare_ids_(size) {}
 
   /// Splits near the median of a column that is not constant. Returns where the right part starts.
-  Index split(Index begin, Index end, Index column, double least) {
+  Index split(Index begin, Index end, Index column, double least, Workers& workers) {
     constexpr Index kSample = 15;
     const double* x = coordinates_.col(column).data();
     std::array<double, kSample> sample;
@@ -24,14 +24,17 @@ class Splitter {
     const double pivot = std::max(sample[kSample / 2], std::nextafter(least, HUGE_VAL));
     Index middle = begin;
     for (Index i = begin; i < end; ++i) middle += static_cast<Index>(x[i] < pivot);
+    if (end - begin > kRowGrain) workers.checkpoint();
     for (Index i = begin, left = begin, right = middle; i < end; ++i) {
       const auto goes_left = static_cast<Index>(x[i] < pivot);
       place_[i] = right + goes_left * (left - right);
       left += goes_left;
       right += 1 - goes_left;
     }
-    for (Index j = 0; j < coordinates_.cols(); ++j)
+    for (Index j = 0; j < coordinates_.cols(); ++j) {
+      if (end - begin > kRowGrain) workers.checkpoint();
       move(coordinates_.col(j).data(), values_.data(), begin, end);
+    }
     move(ids_, spare_ids_.data(), begin, end);
     return middle;
   }
@@ -56,8 +59,7 @@ PointTree::PointTree(const Eigen::MatrixXd& points, Workers& workers) {
   const DistinctPoints distinct(points, workers);
   const Index size = distinct.sites();
   const Index columns = points.cols();
-  coordinates_ = Eigen::MatrixXd::Zero(size + kPadding, columns);
-  coordinates_.topRows(size) = distinct.pick(points);
+  coordinates_ = distinct.pick(points, 1, workers, kPadding);
   Buffer<Index> ids(size);
   std::iota(ids.data(), ids.data() + size, 0);
   // Boxes rule out less in more dimensions, so there a leaf is scanned in longer strides.
@@ -78,7 +80,7 @@ PointTree::PointTree(const Eigen::MatrixXd& points, Workers& workers) {
       high = coordinates_.middleRows(begin, end - begin).colwise().maxCoeff();
       Index widest = 0;
       (high - low).maxCoeff(&widest);
-      if (end - begin > leaf) middles[k] = splitter.split(begin, end, widest, low[widest]);
+      if (end - begin > leaf) middles[k] = splitter.split(begin, end, widest, low[widest], workers);
     });
     for (Index k = 0; k < count; ++k, ++first) {
       if (middles[k] == 0) continue;
@@ -91,6 +93,7 @@ PointTree::PointTree(const Eigen::MatrixXd& points, Workers& workers) {
   Buffer<Index> origins(distinct.rows());
   std::vector<bool> repeated(distinct.rows());
   for (Index site = 0, next = 0; site < size; ++site) {
+    if (site % kRowGrain == 0) workers.checkpoint();
     distinct.for_rows(ids[site], ids[site] + 1, [&](Index id, Index row) {
       repeated[next] = row > distinct.first_row(id);
       origins[next++] = distinct.origin(row);

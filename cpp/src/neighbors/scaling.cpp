@@ -45,12 +45,19 @@ Scaling::Scaling(const MatrixView& x, bool by_column, Workers& workers)
 }
 
 Eigen::MatrixXd Scaling::apply(const MatrixView& x) const {
-  Eigen::MatrixXd points = new_matrix(x.rows(), x.cols());
-  points = (x.rowwise() - centre_).array().rowwise() * factor_.array();
+  Eigen::MatrixXd points = (x.rowwise() - centre_).array().rowwise() * factor_.array();
   if (!(points.array().abs() <= kLargestValue).all()) {
     fail("X must lie within ", kLargestValue,
          " standard deviations of its median; got values beyond that");
   }
+  return points;
+}
+
+Eigen::MatrixXd Scaling::apply(const MatrixView& x, Workers& workers) const {
+  Eigen::MatrixXd points = new_matrix(x.rows(), x.cols());
+  workers.for_ranges(x.rows(), 1024, static_cast<double>(x.cols()), [&](Index begin, Index end) {
+    points.middleRows(begin, end - begin) = apply(x.middleRows(begin, end - begin));
+  });
   return points;
 }
 

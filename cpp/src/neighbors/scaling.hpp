@@ -13,6 +13,7 @@ class Scaling {
   Scaling(const MatrixView& x, bool by_column, Workers& workers);
 
   [[nodiscard]] Eigen::MatrixXd apply(const MatrixView& x) const;
+  [[nodiscard]] Eigen::MatrixXd apply(const MatrixView& x, Workers& workers) const;
   [[nodiscard]] Eigen::MatrixXd undo(const Eigen::MatrixXd& points) const;
 
   /// What a coordinate is multiplied by.

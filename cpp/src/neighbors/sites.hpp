@@ -17,6 +17,14 @@ class Sites {
     x = axis.site_x();
   }
 
+  /// The x and y of `other`, which must outlive this, under other weights.
+  Sites(const Sites& other, Buffer<double> site_weights)
+      : size(other.size),
+        x(other.x),
+        weight(site_weights.data()),
+        y(other.y),
+        own_weight_(std::move(site_weights)) {}
+
   Index size;
   const double* x = nullptr;  ///< Set on an axis only
   const double* weight;

@@ -13,7 +13,7 @@ namespace planish::detail {
 struct SpaceData {
   SpaceData(const Rows& rows, bool scale, Workers& workers)
       : scaling(rows.x, scale, workers),
-        tree(scaling.apply(rows.x), workers),
+        tree(scaling.apply(rows.x, workers), workers),
         response(tree, rows, workers) {}
 
   Scaling scaling;
@@ -25,7 +25,7 @@ struct SpaceData {
 class SpaceQueries {
  public:
   SpaceQueries(const Queries& queries, const SpaceData& data, Workers& workers) : data_(data.tree) {
-    if (!queries.are_rows) own_.emplace(data.scaling.apply(queries.x), workers);
+    if (!queries.are_rows) own_.emplace(data.scaling.apply(queries.x, workers), workers);
   }
 
   [[nodiscard]] const PointTree& points() const { return own_ ? *own_ : data_; }

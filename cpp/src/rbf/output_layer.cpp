@@ -1,7 +1,5 @@
 #include "rbf/output_layer.hpp"
 
-#include <Eigen/QR>
-
 #include "support/dense.hpp"
 
 namespace planish::detail {
@@ -35,14 +33,6 @@ std::vector<Eigen::MatrixXd> fold_blocks(const TrainingSet& set, const Units& un
         }
       });
   return parts;
-}
-
-/// Replaces an upper triangle by that of itself stacked on more rows.
-void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows) {
-  Eigen::MatrixXd stacked(upper.rows() + rows.rows(), upper.cols());
-  stacked << upper, rows;
-  const Eigen::HouseholderQR<Eigen::Ref<Eigen::MatrixXd>> in_place(stacked);
-  upper = stacked.topRows(upper.rows()).triangularView<Eigen::Upper>();
 }
 
 }  // namespace
@@ -83,10 +73,10 @@ void OutputLayer::reduce_by_reflections(const TrainingSet& set, const Units& uni
   const double least_ridge = 1e-20 * set.weights.sum();
   Eigen::MatrixXd upper = Eigen::MatrixXd::Zero(unknowns + 1, unknowns + 1);
   upper.diagonal().segment(1, units.size()).setConstant(std::sqrt(std::max(ridge, least_ridge)));
-  for (const Eigen::MatrixXd& part : fold_blocks(set, units, 1024, workers, reflect_in)) {
-    workers.checkpoint();
-    reflect_in(upper, part);
-  }
+  const auto add = [&](Eigen::MatrixXd& triangle, const Eigen::MatrixXd& rows) {
+    reflect_in(triangle, rows, workers);
+  };
+  for (const Eigen::MatrixXd& part : fold_blocks(set, units, 1024, workers, add)) add(upper, part);
   lower = upper.topLeftCorner(unknowns, unknowns).transpose();
   target = upper.col(unknowns).head(unknowns);
   least_loss = upper(unknowns, unknowns) * upper(unknowns, unknowns);

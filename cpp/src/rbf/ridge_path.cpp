@@ -1,12 +1,14 @@
 #include "rbf/ridge_path.hpp"
 
-#include "support/dense.hpp"
+#include "support/lanes.hpp"
 
 namespace planish::detail {
 namespace {
 
 /// Below this share of the largest eigenvalue, a ridge is lost in the rounding of the matrix.
 constexpr double kLeastRidge = 1e-11;
+/// Sites whose recurrences fit in the registers.
+constexpr Index kStrip = Index{4} * kLanes;
 
 /// Columns F with F F' equal to the kernel matrix up to rounding, if at most `most` are needed.
 std::optional<Eigen::MatrixXd> low_rank_factor(const TrainingSet& set, const Units& units,
@@ -32,6 +34,26 @@ std::optional<Eigen::MatrixXd> low_rank_factor(const TrainingSet& set, const Uni
 /// The weighted constant, of length one. Projecting it out leaves the bias free.
 Eigen::VectorXd constant_of(const TrainingSet& set) { return set.roots.matrix().normalized(); }
 
+/// Some rows of the features, without the columns that are negligible there. Sites that follow each
+/// other lie close together, so of narrow units that leaves few.
+struct FeatureBlock {
+  static constexpr Index kRows = 384;
+  std::vector<Index> active;
+  Eigen::MatrixXd weighted;
+
+  FeatureBlock(const TrainingSet& set, const Eigen::MatrixXd& features, Index first) {
+    // Even under the least ridge, this much changes only a fit's last few digits.
+    constexpr double kNegligible = 1e-20;
+    const auto rows = features.middleRows(first, std::min(kRows, set.size() - first));
+    for (Index j = 0; j < rows.cols(); ++j) {
+      if (j == 0 || rows.col(j).cwiseAbs().maxCoeff() > kNegligible) active.push_back(j);
+    }
+    weighted.resize(rows.rows(), std::ssize(active));
+    for (Index k = 0; k < weighted.cols(); ++k)
+      weighted.col(k) = rows.col(active[k]).array() * set.roots.segment(first, rows.rows());
+  }
+};
+
 }  // namespace
 
 bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance) {
@@ -41,22 +63,42 @@ bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, doubl
 
 RidgePath RidgePath::of_features(const TrainingSet& set, Eigen::MatrixXd features,
                                  Workers& workers) {
+  const Index count = features.cols();
   const Eigen::VectorXd constant = constant_of(set);
-  features.array().colwise() *= set.roots;
-  features -= constant * (constant.transpose() * features).eval();
-  Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(features.cols(), features.cols());
-  constexpr Index kRows = 1024;
-  for (Index first = 0; first < set.size(); first += kRows) {
-    workers.checkpoint();
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(
-        features.middleRows(first, std::min(kRows, set.size() - first)).transpose());
+  // Taking off a small mean would spoil a narrow unit's zeros, and doing so later loses no digits.
+  Eigen::VectorXd later = Eigen::VectorXd::Zero(count);
+  const double total = set.weights.sum();
+  for (Index j = 0; j < count; ++j) {
+    auto column = features.col(j).array();
+    const double mean = (set.weights * column).sum() / total;
+    if (square(mean) * total < 0.5 * (set.weights * column.square()).sum()) {
+      later[j] = mean * std::sqrt(total);
+    } else {
+      column -= mean;
+    }
   }
-  Tridiagonal reduced(std::move(gram), workers);
-  workers.for_ranges(
-      set.size(), kRows, 0.05 * static_cast<double>(reduced.q.size()),
-      [&](Index begin, Index end) { features.middleRows(begin, end - begin) *= reduced.q; });
-  RidgePath path(set, false);
-  path.finish(std::move(features), std::move(reduced.diagonal), std::move(reduced.below));
+  std::vector<FeatureBlock> blocks;
+  Eigen::MatrixXd gram = -later * later.transpose();
+  for (Index first = 0; first < set.size(); first += FeatureBlock::kRows) {
+    workers.checkpoint();
+    const FeatureBlock& block = blocks.emplace_back(set, features, first);
+    Eigen::MatrixXd part = gram(block.active, block.active);
+    part.selfadjointView<Eigen::Lower>().rankUpdate(block.weighted.transpose());
+    gram(block.active, block.active) = part;
+  }
+  features.resize(0, 0);
+  const Tridiagonal reduced(std::move(gram), workers);
+  const Eigen::RowVectorXd later_turned = later.transpose() * reduced.q;
+  RidgePath path(set, reduced, false);
+  const auto turn = [&](Index begin, Index end) {
+    const FeatureBlock& block = blocks[begin / FeatureBlock::kRows];
+    Eigen::MatrixXd rows = -constant.segment(begin, end - begin) * later_turned;
+    rows.noalias() += block.weighted * reduced.q(block.active, Eigen::indexing::all).eval();
+    return path.set_basis_rows(begin, rows);
+  };
+  path.projections_ =
+      workers.sum_ranges(set.size(), FeatureBlock::kRows, 0.05 * static_cast<double>(count * count),
+                         Eigen::VectorXd::Zero(count).eval(), turn);
   return path;
 }
 
@@ -76,74 +118,124 @@ RidgePath RidgePath::of_kernel(const TrainingSet& set, double spread, Workers& w
   kernel.selfadjointView<Eigen::Lower>().rankUpdate(constant, image, -1);
   Tridiagonal reduced(std::move(kernel), workers);
   reduced.q -= constant * (constant.transpose() * reduced.q).eval();
-  RidgePath path(set, true);
+  RidgePath path(set, reduced, true);
   path.is_kernel_ = true;
-  path.finish(std::move(reduced.q), std::move(reduced.diagonal), std::move(reduced.below));
+  path.projections_ = path.set_basis_rows(0, reduced.q);
   return path;
 }
 
-void RidgePath::finish(Eigen::MatrixXd basis, Eigen::VectorXd diagonal, Eigen::VectorXd below) {
-  basis_ = std::move(basis);
-  diagonal_ = std::move(diagonal);
-  below_ = std::move(below);
-  projections_ = basis_.transpose() * (set_->roots * set_->y).matrix();
+RidgePath::RidgePath(const TrainingSet& set, const Tridiagonal& reduced, bool complete)
+    : set_(&set),
+      complete_(complete),
+      basis_(new_matrix(kStrip * ceil_div(set.size(), kStrip), reduced.diagonal.size())),
+      diagonal_(reduced.diagonal),
+      below_(reduced.below) {
   // Very wide units are all nearly the constant, whose rounding then sets the scale.
   size_ = std::max((diagonal_ + 2 * below_.cwiseAbs()).maxCoeff(), 1e-4 * set_->weights.sum());
 }
 
-std::optional<SiteFits> RidgePath::at(double ridge) const {
-  const TrainingSet& set = *set_;
+/// Returns their part in the projections of y.
+Eigen::VectorXd RidgePath::set_basis_rows(Index first, const Eigen::MatrixXd& rows) {
+  for (Index row = 0; row < rows.rows(); row += kStrip) {
+    Eigen::Map<Eigen::Matrix<double, kStrip, Eigen::Dynamic>> strip(
+        basis_.data() + (first + row) * basis_.cols(), kStrip, basis_.cols());
+    const Index count = std::min(kStrip, rows.rows() - row);
+    strip.topRows(count) = rows.middleRows(row, count);
+    strip.bottomRows(kStrip - count).setZero();
+  }
+  return rows.transpose() * (set_->roots * set_->y).segment(first, rows.rows()).matrix();
+}
+
+/// With T + ridge = L D L', the columns of basis / L' follow one from another.
+struct RidgePath::Recurrence {
+  Eigen::ArrayXd link;     ///< Below the diagonal of L
+  Eigen::ArrayXd inverse;  ///< Of D
+  Eigen::ArrayXd share;    ///< Of each column in the solution
+};
+
+/// Nothing if the ridge is lost in rounding.
+auto RidgePath::recurrence(double ridge) const -> std::optional<Recurrence> {
   const double least = kLeastRidge * size_;
   if (!complete_ && ridge < least) return std::nullopt;
-  // With T + ridge = L D L', the columns of basis / L' follow one from another.
-  Eigen::ArrayXd column = Eigen::ArrayXd::Zero(set.size());
-  Eigen::ArrayXd product = column;
-  Eigen::ArrayXd diagonal = column;
+  const Eigen::ArrayXd zeros = Eigen::ArrayXd::Zero(basis_.cols());
+  Recurrence steps{zeros, zeros, zeros};
   double link = 0;
   double projection = 0;
   double shifted_pivot = 1;
   for (Index j = 0; j < basis_.cols(); ++j) {
     const double coupling = j > 0 ? below_[j - 1] : 0;
-    const double pivot = diagonal_[j] + ridge - link * coupling;
     // By Sturm's rule, this stays positive only if every eigenvalue is well above rounding.
     shifted_pivot = diagonal_[j] + ridge - least / 2 - coupling * coupling / shifted_pivot;
     if (!(shifted_pivot > 0)) return std::nullopt;
     projection = projections_[j] - link * projection;
-    const double inverse = 1 / pivot;
-    const double share = projection * inverse;
-    const double* basis = basis_.col(j).data();
-    for (Index i = 0, size = set.size(); i < size; ++i) {
-      const double entry = column[i] = basis[i] - link * column[i];
-      product[i] += share * entry;
-      diagonal[i] += inverse * entry * entry;
-    }
-    link = below_[j] * inverse;
+    steps.link[j] = link;
+    steps.inverse[j] = 1 / (diagonal_[j] + ridge - link * coupling);
+    steps.share[j] = projection * steps.inverse[j];
+    link = below_[j] * steps.inverse[j];
   }
-  product /= set.roots;
-  SiteFits fits = complete_
-                      ? SiteFits{product, diagonal, ridge}
-                      : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
-  if (is_kernel_ && !is_sound(set, set.weights * fits.residuals / (complete_ ? 1 : ridge), 1e-8))
-    return std::nullopt;
-  return fits;
+  return steps;
+}
+
+/// The ridges take turns on each strip of the basis, which is then read from memory only once.
+void RidgePath::score(std::span<const double> ridges, const Scoring& scoring, Trial* out) const {
+  const TrainingSet& set = *set_;
+  std::vector<std::optional<Recurrence>> steps;
+  for (const double ridge : ridges) steps.push_back(recurrence(ridge));
+  Eigen::ArrayXXd products(basis_.rows(), std::ssize(ridges));
+  Eigen::ArrayXXd diagonals(basis_.rows(), std::ssize(ridges));
+  for (Index first = 0; first < basis_.rows(); first += kStrip) {
+    for (Index r = 0; r < std::ssize(ridges); ++r) {
+      if (!steps[r]) continue;
+      const auto& [link, inverse, share] = *steps[r];
+      using Strip = Eigen::Array<double, kStrip, 1>;
+      Strip column = Strip::Zero();
+      Strip product = column;
+      Strip diagonal = column;
+      const double* basis = basis_.data() + first * basis_.cols();
+      for (Index j = 0; j < basis_.cols(); ++j, basis += kStrip) {
+        column = Eigen::Map<const Strip>(basis) - link[j] * column;
+        product += share[j] * column;
+        diagonal += inverse[j] * column * column;
+      }
+      products.col(r).segment<kStrip>(first) = product;
+      diagonals.col(r).segment<kStrip>(first) = diagonal;
+    }
+  }
+  for (Index r = 0; r < std::ssize(ridges); ++r) {
+    out[r] = kUnusable;
+    if (!steps[r]) continue;
+    const auto product = products.col(r).head(set.size()) / set.roots;
+    const auto diagonal = diagonals.col(r).head(set.size());
+    const SiteFits fits =
+        complete_ ? SiteFits{product, diagonal, ridges[r]}
+                  : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
+    if (!is_kernel_ ||
+        is_sound(set, set.weights * fits.residuals / (complete_ ? 1 : ridges[r]), 1e-8))
+      out[r] = fits.score(set, scoring);
+  }
 }
 
 Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const Scoring& scoring,
                             Workers& workers) const {
-  const auto score = [&](double value) {
-    const auto fits = at(may_interpolate ? value : std::max(value, kLeastRidge * size_));
-    return fits ? fits->score(*set_, scoring) : kUnusable;
+  constexpr Index kAtOnce = 8;
+  const auto score_some = [&](std::span<const double> values, Trial* out) {
+    std::vector<double> ridges(values.begin(), values.end());
+    for (double& value : ridges) value = std::max(value, may_interpolate ? 0 : kLeastRidge * size_);
+    score(ridges, scoring, out);
   };
   const Objective objective{
-      .exact = Objective::one_at_a_time(score),
-      .nanoseconds = 0.3 * static_cast<double>(basis_.size() + 20 * basis_.rows()),
+      .exact = score_some,
+      .width = kAtOnce,
+      .nanoseconds = 0.2 * kAtOnce * static_cast<double>(basis_.size() + 20 * basis_.rows()),
       .reports_progress = false};
-  const SearchSpace space{.low = 2 * kLeastRidge * size_,
-                          .high = 10 * size_,
-                          .step = 10,
-                          .most = 1e6 * size_,
-                          .with_zero = may_interpolate,
-                          .thorough = false};
+  const SearchSpace space{
+      .low = 2 * kLeastRidge * size_,
+      .high = 10 * size_,
+      .step = 10,
+      .most = 1e6 * size_,
+      .with_zero = may_interpolate,
+      .thorough = false,
+      .tolerance = set_->step > 1 ? std::optional(kSubsampleTolerance) : std::nullopt};
   return detail::select(ridge, space, objective, scoring, workers);
 }
 

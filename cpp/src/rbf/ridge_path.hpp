@@ -2,6 +2,7 @@
 
 #include "rbf/training_set.hpp"
 #include "rbf/units.hpp"
+#include "support/dense.hpp"
 
 namespace planish::detail {
 
@@ -19,15 +20,17 @@ class RidgePath {
                                  const Scoring& scoring, Workers& workers) const;
 
  private:
-  RidgePath(const TrainingSet& set, bool complete) : set_(&set), complete_(complete) {}
+  struct Recurrence;
 
-  void finish(Eigen::MatrixXd basis, Eigen::VectorXd diagonal, Eigen::VectorXd below);
-  [[nodiscard]] std::optional<SiteFits> at(double ridge) const;
+  RidgePath(const TrainingSet& set, const Tridiagonal& reduced, bool complete);
+  Eigen::VectorXd set_basis_rows(Index first, const Eigen::MatrixXd& rows);
+  [[nodiscard]] std::optional<Recurrence> recurrence(double ridge) const;
+  void score(std::span<const double> ridges, const Scoring& scoring, Trial* out) const;
 
   const TrainingSet* set_;
   bool complete_;  ///< The basis spans everything, and gives the residuals instead of the fit.
   bool is_kernel_ = false;
-  Eigen::MatrixXd basis_;
+  Eigen::MatrixXd basis_;  ///< Stored as one strip of a few sites after another
   Eigen::VectorXd diagonal_;
   Eigen::VectorXd below_;
   Eigen::VectorXd projections_;

@@ -1,7 +1,5 @@
 #include "rbf/spread_search.hpp"
 
-#include <map>
-
 namespace planish::detail {
 
 void check_spread_and_ridge(const Smoothing& spread, const Smoothing& ridge, Criterion criterion) {
@@ -11,38 +9,43 @@ void check_spread_and_ridge(const Smoothing& spread, const Smoothing& ridge, Cri
   require_general(criterion);
 }
 
-SpreadAndRidge select_spread(const Smoothing& spread, const Smoothing& ridge,
-                             const std::function<Selection(double)>& best_ridge,
-                             const Scaling& scaling, double narrowest, double widest,
-                             double nanoseconds, const Scoring& scoring, Workers& workers) {
-  const double unit = scaling.unit();
-  if (spread.is_fixed()) {
-    const Selection ridges = best_ridge(spread.values()[0] / unit);
-    return {spread.values()[0], ridges.best_value, scoring.level(ridges.best_score),
-            ridge.is_fixed() ? std::nullopt : std::optional(ridges)};
-  }
+SpreadAndRidge SpreadSearch::run(const Smoothing& spread, const Smoothing& ridge, double unit,
+                                 std::optional<double> tolerance, const Scoring& scoring,
+                                 Workers& workers) {
   constexpr double kTooLargeToHoldSeveral = 2e9;
   std::mutex mutex;
-  std::map<double, double> ridge_at;
+  const auto ridges_at = [&](double value) -> const Selection& {
+    std::unique_lock lock(mutex);
+    if (known.contains(value)) return known.at(value);
+    lock.unlock();
+    Selection ridges = best_ridge(value / unit);
+    lock.lock();
+    return known[value] = std::move(ridges);
+  };
   const auto score = [&](double value) {
-    const Selection ridges = best_ridge(value / unit);
-    const std::scoped_lock lock(mutex);
-    ridge_at[value] = ridges.best_value;
+    const Selection& ridges = ridges_at(value);
     return Trial{ridges.best_score, ridges.best_df};
   };
-  const SearchSpace space{.low = narrowest * unit,
-                          .high = widest * unit,
-                          .step = scoring.rows() <= 150 ? 1.5 : 2.5,
-                          .least = 1e-3 * narrowest * unit,
-                          .most = 10 * widest * unit,
-                          .thorough = false};
-  Selection spreads = select(spread, space,
-                             {.exact = Objective::one_at_a_time(score),
+  std::optional<Selection> selection;
+  if (!spread.is_fixed()) {
+    if (subsampled && !tolerance) tolerance = kSubsampleTolerance;
+    const SearchSpace space{.low = narrowest * unit,
+                            .high = widest * unit,
+                            .step = scoring.rows() <= 150 ? 1.5 : 2.5,
+                            .least = 1e-3 * narrowest * unit,
+                            .most = 10 * widest * unit,
+                            .thorough = false,
+                            .tolerance = tolerance};
+    const Objective objective{.exact = Objective::one_at_a_time(score),
                               .nanoseconds = nanoseconds,
-                              .concurrent = nanoseconds < kTooLargeToHoldSeveral},
-                             scoring, workers);
-  return {spreads.best_value, ridge_at[spreads.best_value], scoring.level(spreads.best_score),
-          std::move(spreads)};
+                              .concurrent = nanoseconds < kTooLargeToHoldSeveral};
+    selection = select(spread, space, objective, scoring, workers);
+  }
+  const double chosen = value_in_use(spread, selection);
+  const Selection& ridges = ridges_at(chosen);
+  if (!selection && !ridge.is_fixed()) selection = ridges;
+  if (selection && subsampled) mark_estimated(*selection);
+  return {chosen, ridges.best_value, scoring.level(ridges.best_score), std::move(selection)};
 }
 
 }  // namespace planish::detail

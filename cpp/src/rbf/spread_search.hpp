@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "rbf/ridge_path.hpp"
 
 namespace planish::detail {
@@ -8,17 +10,27 @@ struct SpreadAndRidge {
   double spread;  ///< In the caller's units
   double ridge;
   double level;  ///< Of the score
-  std::optional<Selection>
-      selection;  ///< Over the spread, or over the ridge if the spread is fixed
+  /// Over the spread, or over the ridge if the spread is fixed
+  std::optional<Selection> selection;
 };
 
 void check_spread_and_ridge(const Smoothing& spread, const Smoothing& ridge, Criterion criterion);
 
-/// Chooses the spread by the score of its best ridge, which best_ridge(scaled spread) gives.
-/// `narrowest` and `widest` are the scaled spreads at which an automatic search starts.
-SpreadAndRidge select_spread(const Smoothing& spread, const Smoothing& ridge,
-                             const std::function<Selection(double)>& best_ridge,
-                             const Scaling& scaling, double narrowest, double widest,
-                             double nanoseconds, const Scoring& scoring, Workers& workers);
+/// Chooses the spread by the score of its best ridge.
+struct SpreadSearch {
+  std::function<Selection(double scaled_spread)> best_ridge;
+  /// The scaled spreads between which an automatic search starts
+  double narrowest;
+  double widest;
+  double nanoseconds;  ///< Rough cost of one spread
+  bool subsampled;
+  /// The spreads that are scored so far, so that a finer run need not repeat them.
+  std::map<double, Selection> known{};
+
+  /// `unit` is the length of a scaled spread of one. Without a `tolerance`, it is as fine as the
+  /// rows can tell.
+  SpreadAndRidge run(const Smoothing& spread, const Smoothing& ridge, double unit,
+                     std::optional<double> tolerance, const Scoring& scoring, Workers& workers);
+};
 
 }  // namespace planish::detail

@@ -3,8 +3,11 @@
 namespace planish::detail {
 
 TrainingSet::TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints& distinct,
-                         const OrderedResponse& all_rows, Index stride)
-    : order(distinct), response(all_rows), step(stride), points(distinct.pick(all_points, stride)) {
+                         const OrderedResponse& all_rows, Index stride, Workers& workers)
+    : order(distinct),
+      response(all_rows),
+      step(stride),
+      points(distinct.pick(all_points, stride, workers)) {
   using Strided = Eigen::Map<const Eigen::ArrayXd, 0, Eigen::InnerStride<>>;
   weights = Strided(response.sites.weight, size(), Eigen::InnerStride<>(stride));
   roots = weights.sqrt();

@@ -11,7 +11,7 @@ namespace planish::detail {
 struct TrainingSet {
   /// Keeps every `stride`-th site.
   TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints& distinct,
-              const OrderedResponse& all_rows, Index stride);
+              const OrderedResponse& all_rows, Index stride, Workers& workers);
 
   [[nodiscard]] Index size() const { return points.rows(); }
 
@@ -38,16 +38,16 @@ struct TrainingSet {
 struct NetworkData {
   NetworkData(const Rows& rows, bool scale, Workers& workers)
       : scaling(rows.x, scale, workers),
-        points(scaling.apply(rows.x)),
+        points(scaling.apply(rows.x, workers)),
         distinct(points, workers),
         response(distinct, rows, workers),
-        all(points, distinct, response, 1) {}
+        all(points, distinct, response, 1, workers) {}
   NetworkData(const NetworkData&) = delete;
   NetworkData& operator=(const NetworkData&) = delete;
 
   /// At most `sites` sites, for a search.
-  [[nodiscard]] TrainingSet subsample(Index sites) const {
-    return {points, distinct, response, ceil_div(all.size(), sites)};
+  [[nodiscard]] TrainingSet subsample(Index sites, Workers& workers) const {
+    return {points, distinct, response, ceil_div(all.size(), sites), workers};
   }
 
   Scaling scaling;

@@ -20,7 +20,7 @@ void Units::answer(Index unit, const MatrixView& points, double* out) const {
 }
 
 Eigen::MatrixXd Units::answers(const MatrixView& points) const {
-  Eigen::MatrixXd result(points.rows(), size());
+  Eigen::MatrixXd result = new_matrix(points.rows(), size());
   for (Index unit = 0; unit < size(); ++unit) answer(unit, points, result.col(unit).data());
   return result;
 }

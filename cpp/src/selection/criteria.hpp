@@ -9,8 +9,8 @@ namespace planish::detail {
 
 /// What one candidate's score is made of, summed over the rows that were visited.
 struct ErrorSums {
-  double squares =
-      0;  ///< Score-weighted; of leave-one-out residuals under `loo`, else of residuals
+  /// Score-weighted; of leave-one-out residuals under `loo`, else of residuals
+  double squares = 0;
   double weight = 0;
   double df = 0;
   double rows = 0;

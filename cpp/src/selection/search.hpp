@@ -28,6 +28,9 @@ struct SearchSpace {
   bool jagged = false;
   bool with_zero = false;  ///< Zero is a candidate too.
   bool thorough = true;    ///< Spend spare time on a denser grid, and on pinning the minimum down.
+  /// The least gain in the score's level that is worth looking for, if not the finest that the rows
+  /// can tell.
+  std::optional<double> tolerance{};
 };
 
 struct Objective {
@@ -70,6 +73,9 @@ inline Selection select(const Smoothing& smoothing, const SearchSpace& space,
 
 /// Adds the scores of an earlier search to the record of a later one, whose choice stands.
 void add_scores(const Selection& earlier, Selection& later);
+
+/// Scores from a subsample alone differ from the true ones by more than this.
+inline constexpr double kSubsampleTolerance = 5e-4;
 
 inline void mark_estimated(Selection& selection) {
   selection.exact.assign(selection.exact.size(), false);

@@ -1,7 +1,7 @@
 #include "support/dense.hpp"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Householder>
+#include <Eigen/QR>
 
 namespace planish::detail {
 namespace {
@@ -80,6 +80,30 @@ Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers)
         diagonal.segment(begin, end - begin) = columns.colwise().squaredNorm();
       });
   return diagonal;
+}
+
+void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows, Workers& workers) {
+  constexpr Index kPanel = 96;
+  const Index size = upper.cols();
+  Eigen::MatrixXd stacked(std::min(kPanel, size) + rows.rows(), size);
+  stacked.bottomRows(rows.rows()) = rows;
+  // A panel's reflections leave the later rows of the triangle alone.
+  for (Index first = 0; first < size; first += kPanel) {
+    workers.checkpoint();
+    const Index width = std::min(kPanel, size - first);
+    auto done = upper.block(first, first, width, size - first);
+    auto active = stacked.bottomRightCorner(width + rows.rows(), size - first);
+    active.topRows(width) = done;
+    Eigen::Ref<Eigen::MatrixXd> panel = active.leftCols(width);
+    const Eigen::HouseholderQR<Eigen::Ref<Eigen::MatrixXd>> in_place(panel);
+    workers.for_ranges(size - first - width, kTile,
+                       2 * kProductNanoseconds * static_cast<double>(panel.size()),
+                       [&](Index begin, Index end) {
+                         active.middleCols(width + begin, end - begin)
+                             .applyOnTheLeft(in_place.householderQ().transpose());
+                       });
+    done = active.topRows(width).triangularView<Eigen::Upper>();
+  }
 }
 
 Tridiagonal::Tridiagonal(Eigen::MatrixXd matrix, Workers& workers)

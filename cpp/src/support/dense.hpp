@@ -20,6 +20,9 @@ void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd>
 /// The diagonal of the inverse of L L'.
 Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers);
 
+/// Replaces an upper triangle by the triangular factor of itself stacked on more rows.
+void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows, Workers& workers);
+
 /// A symmetric matrix as Q T Q', with T tridiagonal.
 struct Tridiagonal {
   /// Reads the lower triangle.

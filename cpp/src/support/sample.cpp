@@ -6,11 +6,13 @@
 
 namespace planish::detail {
 
-Sample::Sample(const MatrixView& x, const VectorView& y, Weights weights, ArgumentNames names) {
+Sample::Sample(const MatrixView& x, const VectorView& y, Weights weights, Workers& workers,
+               ArgumentNames names) {
   if (x.rows() != y.size()) {
     fail(names.x, " and y must have the same length; got ", x.rows(), " and ", y.size());
   }
   if (x.cols() == 0) {
+    // In the words that scikit-learn's checks expect.
     fail(names.x, " has 0 feature(s) (shape=(", x.rows(),
          ", 0)) while a minimum of 1 is required.");
   }
@@ -19,9 +21,11 @@ Sample::Sample(const MatrixView& x, const VectorView& y, Weights weights, Argume
   const bool zero_weights = check_weights(names.weights, weights.sample, y.size());
   check_weights("score_weight", weights.score, y.size());
   input_ = {new_matrix(x.rows(), x.cols()), new_vector(y.size()), std::move(weights)};
-  input_.x = x;
-  input_.y = y;
-  if (x_gaps || y_gaps || zero_weights || y.size() < kFewestRows) keep_usable_rows(names);
+  workers.for_ranges(y.size(), kRowGrain, 1, [&](Index begin, Index end) {
+    input_.x.middleRows(begin, end - begin) = x.middleRows(begin, end - begin);
+    input_.y.segment(begin, end - begin) = y.segment(begin, end - begin);
+  });
+  if (x_gaps || y_gaps || zero_weights || y.size() < kFewestRows) keep_usable_rows(names, workers);
   // Squares of smaller residuals underflow.
   const double range = rows().response().maxCoeff() - rows().response().minCoeff();
   if (range > 0 && range < 1 / kLargestValue)
@@ -32,9 +36,10 @@ Sample::Sample(const MatrixView& x, const VectorView& y, Weights weights, Argume
   }
 }
 
-void Sample::keep_usable_rows(ArgumentNames names) {
+void Sample::keep_usable_rows(ArgumentNames names, Workers& workers) {
   const Weights& weights = input_.weights;
   for (Index row = 0; row < input_.y.size(); ++row) {
+    if (row % kRowGrain == 0) workers.checkpoint();
     if (!std::isnan(input_.y[row]) && !input_.x.row(row).hasNaN() &&
         weight_at(data_or_null(weights.sample), row) > 0) {
       used_.push_back(row);
@@ -47,6 +52,7 @@ void Sample::keep_usable_rows(ArgumentNames names) {
   }
   const Eigen::Map<const Eigen::VectorX<Index>> used(used_.data(), std::ssize(used_));
   usable_.x = input_.x(used, Eigen::indexing::all);
+  workers.checkpoint();
   usable_.y = input_.y(used);
   if (weights.sample.size() > 0) usable_.weights.sample = weights.sample(used);
   if (weights.score.size() > 0) usable_.weights.score = weights.score(used);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "planish/model.hpp"
-#include "support/buffer.hpp"
+#include "support/workers.hpp"
 
 namespace planish::detail {
 
@@ -33,7 +33,8 @@ struct ArgumentNames {
 /// A checked copy of a model's input, and the rows of it that take part in the fit.
 class Sample {
  public:
-  Sample(const MatrixView& x, const VectorView& y, Weights weights, ArgumentNames names = {});
+  Sample(const MatrixView& x, const VectorView& y, Weights weights, Workers& workers,
+         ArgumentNames names = {});
 
   [[nodiscard]] const Data& input() const { return input_; }
   [[nodiscard]] Rows rows() const;
@@ -43,7 +44,7 @@ class Sample {
   [[nodiscard]] Eigen::VectorXd to_input_rows(Eigen::VectorXd values, double left_out) const;
 
  private:
-  void keep_usable_rows(ArgumentNames names);
+  void keep_usable_rows(ArgumentNames names, Workers& workers);
 
   Data input_;
   Data usable_;              ///< Empty if the input is complete

@@ -79,34 +79,31 @@ class SpaceSmoother::Task {
     return exactly(point_.data(), site, row).value;
   }
 
-  /// Where the robustness weights cost a window some of the terms that it otherwise supports, it is
-  /// widened; if that fails, it is fitted without them.
+  /// Without `row` of `site`, if those are given.
   const PointFit& exactly(const double* point, Index site = -1, Index row = -1) {
     const SpaceData& data = owner_.data_;
-    const auto fit = [&](const Reach& reach, const SiteWeights& weights,
-                         const double* row_weights) -> const PointFit& {
+    const auto fit = [&](const Reach& reach, bool robust) -> const PointFit& {
+      const SiteWeights& weights = robust ? pass_.robust : pass_.plain;
       if (site < 0) return fitter_.fit(point, reach, weights);
+      const Buffer<double>& of_rows = robust ? owner_.robust_->weights : data.response.weights;
       const Omission omission{
-          site, pool_without(data.tree, data.response.y.data(), row_weights, site, row)};
+          site, pool_without(data.tree, data.response.y.data(), of_rows.data(), site, row)};
       return fitter_.fit(point, reach, weights, &omission);
     };
-    const auto plain = [&]() -> const PointFit& {
-      return fit(owner_.reach_, pass_.plain, data.response.weights.data());
-    };
-    const auto robust = [&](Index times) {
-      fit_ = fit(owner_.reach_.widened(times, data.tree.rows()), pass_.robust,
-                 owner_.robust_->weights.data());
-      fit_.unweighted = false;
-      return fit_.terms;
-    };
-    if (!owner_.robust_) return plain();
-    if (robust(1) == term_count(data.tree.dimension(), owner_.spec().degree)) return fit_;
-    PointFit unweighted = plain();  // A copy, since the next fit overwrites the fitter's
-    if (fit_.terms >= unweighted.terms) return fit_;
-    for (const Index times : kWidenings) {
-      if (robust(times) >= unweighted.terms) return fit_;
+    if (!owner_.robust_) return fit(owner_.reach_, false);
+    fit_ = fit(owner_.reach_, true);
+    fit_.unweighted = false;
+    if (fit_.terms == term_count(data.tree.dimension(), owner_.spec().degree)) return fit_;
+    for (const Retry& retry : kRetries) {
+      const PointFit& again =
+          fit(owner_.reach_.widened(retry.widening, data.tree.rows()), retry.robust);
+      if (retry.replaces(static_cast<double>(fit_.terms), static_cast<double>(again.terms))) {
+        fit_ = again;
+        fit_.unweighted = !retry.robust;
+      }
+      if (!fit_.unweighted) break;
     }
-    return fit_ = std::move(unweighted);
+    return fit_;
   }
 
  private:
@@ -164,8 +161,7 @@ SpaceSmoother::SpaceSmoother(std::shared_ptr<const SpaceDesign> design, const Re
   nanoseconds_ = design_->nanoseconds(static_cast<double>(
       reach.neighbors > 0 ? std::min(reach.neighbors, tree.sites()) : tree.sites()));
   grain_ = static_cast<Index>(std::clamp(2e7 / nanoseconds_, 1.0, 64.0));
-  Robustness robustness(data_.response.y.data(), data_.response.weights.data(), tree.rows());
-  for (int iteration = 0; iteration < spec().robust_iterations; ++iteration) {
+  const auto find_residuals = [&] {
     Buffer<double> values(tree.rows());
     const Pass pass(*this, {.values_only = true}, workers);
     workers.for_ranges(tree.sites(), grain_, nanoseconds_, [&](Index begin, Index end) {
@@ -177,18 +173,22 @@ SpaceSmoother::SpaceSmoother(std::shared_ptr<const SpaceDesign> design, const Re
         });
       }
     });
-    if (!robustness.reweigh(values.data(), workers)) break;
-    robust_ = std::make_unique<Robust>(data_, std::move(values), workers);
-  }
+    return values;
+  };
+  const auto adopt = [&](Buffer<double> weights) {
+    robust_ = std::make_unique<Robust>(data_, std::move(weights), workers);
+  };
+  iterate_robustly(spec().robust_iterations, data_.response, find_residuals, adopt, workers);
 }
 
 const Mesh& SpaceSmoother::mesh(Workers& workers) const {
   return (robust_ ? robust_->mesh : plain_mesh_).get([&] {
     const Pass pass(*this, {.exact = true}, workers);
     return Mesh(data_.tree, [&](const Eigen::MatrixXd& points) {
-      Eigen::Matrix2Xd fits(2, points.cols());
-      pass.fit_points(points, workers,
-                      [&](Index k, const PointFit& fit) { fits.col(k) << fit.value, fit.width; });
+      Eigen::Matrix3Xd fits(3, points.cols());
+      pass.fit_points(points, workers, [&](Index k, const PointFit& fit) {
+        fits.col(k) << fit.value, std::log(fit.influence), fit.width;
+      });
       return fits;
     });
   });

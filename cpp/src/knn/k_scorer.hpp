@@ -1,0 +1,59 @@
+#pragma once
+
+#include "knn/neighborhoods.hpp"
+#include "planish/rank_weights.hpp"
+#include "selection/criteria.hpp"
+
+namespace planish::detail {
+
+/// Sums of errors for each wanted k.
+struct Curves {
+  Eigen::ArrayXd squares;
+  Eigen::ArrayXd df;
+  double weight = 0;
+  double rows = 0;
+
+  explicit Curves(Index size = 0) : squares(Eigen::ArrayXd::Zero(size)), df(squares) {}
+  void operator+=(const Curves& other) {
+    squares += other.squares;
+    df += other.df;
+    weight += other.weight;
+    rows += other.rows;
+  }
+};
+
+/// Scores many k from one search for the neighbours of the largest.
+class KScorer {
+ public:
+  KScorer(RankWeights weights, const Neighborhoods& neighborhoods, const Scoring& scoring,
+          Workers& workers)
+      : weights_(weights),
+        neighborhoods_(neighborhoods),
+        order_(neighborhoods.order()),
+        scoring_(scoring),
+        workers_(workers) {}
+
+  /// Sums for ascending ks over every `stride`-th row, reported as progress from `from` to `to`.
+  [[nodiscard]] Curves sums(const std::vector<double>& ks, Index stride, double from,
+                            double to) const;
+
+  [[nodiscard]] Trial trial(const Curves& curves, Index i, double factor = 1) const {
+    return scoring_({factor * curves.squares[i], curves.weight, curves.df[i], curves.rows});
+  }
+
+ private:
+  [[nodiscard]] Index first_scored(Index site, Index stride) const {
+    return ceil_div(order_.first_row(site), stride) * stride;
+  }
+
+  void add_site(Index site, const Neighborhood& found, const std::vector<double>& ks, Index stride,
+                Curves& curves) const;
+
+  RankWeights weights_;
+  const Neighborhoods& neighborhoods_;
+  const RowOrder& order_;
+  const Scoring& scoring_;
+  Workers& workers_;
+};
+
+}  // namespace planish::detail

@@ -1,0 +1,100 @@
+#include "rbf/centre_search.hpp"
+
+#include "neighbors/ball_search.hpp"
+#include "neighbors/kmeans.hpp"
+
+namespace planish::detail {
+namespace {
+
+constexpr Index kMostAutomaticCentres = 512;
+/// A search fits and scores at most this many sites.
+constexpr Index kMostSearchedSites = 10'000;
+constexpr double kClearGain = 0.01;
+
+struct Candidate {
+  ChosenCentres chosen;
+  SpreadSearch spreads;
+};
+
+class CentreSearch {
+ public:
+  CentreSearch(const NetworkData& data, const RBFOptions& options, const Rows& rows,
+               Workers& workers)
+      : data_(data),
+        options_(options),
+        set_(data.subsample(kMostSearchedSites, workers)),
+        scoring_(options.criterion, rows),
+        workers_(workers) {}
+
+  [[nodiscard]] ChosenCentres run() const {
+    Candidate best = options_.n_centers ? with(*options_.n_centers) : double_centres();
+    tune(best, std::nullopt);
+    return std::move(best.chosen);
+  }
+
+ private:
+  /// Goes on for as long as the score clearly improves, which a rough search of the spread can
+  /// tell.
+  [[nodiscard]] Candidate double_centres() const {
+    constexpr double kRough = kClearGain / 3;
+    const Index sites = data_.all.size();
+    const Index most =
+        std::min(kMostAutomaticCentres, sites <= 10 ? sites : std::max<Index>(10, sites / 2));
+    const double start =
+        1.5 * std::cbrt(std::min(sites, kMostSearchedSites)) * std::sqrt(data_.points.cols());
+    Candidate best = with(std::min(most, static_cast<Index>(start) + 2));
+    tune(best, kRough);
+    while (best.chosen.centres.rows() < most) {
+      Candidate larger = with(std::min(most, 2 * best.chosen.centres.rows()));
+      // More centres are costly to score, so their search starts near the earlier spread.
+      larger.spreads.widest = best.chosen.tuning.spread / data_.scaling.unit();
+      larger.spreads.narrowest = larger.spreads.widest / 6;
+      tune(larger, kRough);
+      if (!(larger.chosen.tuning.level < best.chosen.tuning.level - kClearGain)) break;
+      best = std::move(larger);
+    }
+    return best;
+  }
+
+  [[nodiscard]] Candidate with(Index count) const {
+    const Eigen::MatrixXd centres =
+        kmeans(data_.points, data_.distinct, count, options_.seed, workers_);
+    const auto best_ridge = [this, centres](double spread) {
+      return RidgePath::of_features(set_, Units::alike(centres, spread).answers(set_.points),
+                                    workers_)
+          .select(options_.ridge, false, scoring_, workers_);
+    };
+    const double spacing = typical_spacing(PointTree(centres, workers_));
+    return {{centres, {}},
+            {.best_ridge = best_ridge,
+             .narrowest = std::min(0.15 * spacing, 0.1),
+             .widest = 2 * std::max(spacing, data_.scaling.extent()),
+             .nanoseconds =
+                 static_cast<double>(set_.size() * count) * (10 + 0.1 * static_cast<double>(count)),
+             .subsampled = set_.step > 1}};
+  }
+
+  void tune(Candidate& candidate, std::optional<double> tolerance) const {
+    candidate.chosen.tuning = candidate.spreads.run(
+        options_.spread, options_.ridge, data_.scaling.unit(), tolerance, scoring_, workers_);
+  }
+
+  const NetworkData& data_;
+  const RBFOptions& options_;
+  TrainingSet set_;
+  Scoring scoring_;
+  Workers& workers_;
+};
+
+}  // namespace
+
+ChosenCentres choose_centres(const NetworkData& data, const RBFOptions& options, const Rows& rows,
+                             Workers& workers) {
+  if (options.n_centers && options.spread.is_fixed() && options.ridge.is_fixed()) {
+    return {kmeans(data.points, data.distinct, *options.n_centers, options.seed, workers),
+            {options.spread.values()[0], options.ridge.values()[0], 0, std::nullopt}};
+  }
+  return CentreSearch(data, options, rows, workers).run();
+}
+
+}  // namespace planish::detail
