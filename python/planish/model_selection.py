@@ -60,7 +60,14 @@ class GapSplit(BaseCrossValidator):  # type: ignore[misc]
         self.gap = gap
 
     def split(self, X: Data, y: Data = None, groups: Data = None) -> Iterator[tuple[_Rows, _Rows]]:
-        """Yield the rows to train on and the rows to hold out."""
+        """Yield the rows to train on and the rows to hold out.
+
+        Examples
+        --------
+        >>> from planish.model_selection import GapSplit
+        >>> next(GapSplit(3, gap=1).split(range(6)))
+        (array([3, 4, 5]), array([0, 1]))
+        """
         gap = _options.at_least("gap", self.gap, 0)
         for train, test in _splitter(self.cv).split(X, y, groups):
             held = np.sort(test)
@@ -70,7 +77,14 @@ class GapSplit(BaseCrossValidator):  # type: ignore[misc]
             yield train[~near], test
 
     def get_n_splits(self, X: Data = None, y: Data = None, groups: Data = None) -> int:
-        """Give the number of folds."""
+        """Give the number of folds.
+
+        Examples
+        --------
+        >>> from planish.model_selection import GapSplit
+        >>> GapSplit(gap=1).get_n_splits(range(6))
+        6
+        """
         return int(_splitter(self.cv).get_n_splits(X, y, groups))
 
 

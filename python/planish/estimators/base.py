@@ -333,30 +333,72 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     @property
     def fitted_(self) -> Floats:
-        """The fit at each input row, in input order."""
+        """The fit at each input row, in input order.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).fitted_
+        array([2., 2., 6.])
+        """
         return self._model.diagnostics(self._threads).fitted.copy()
 
     @property
     def residuals_(self) -> Floats:
-        """Each input row's y less its fit."""
+        """Each input row's y less its fit.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).residuals_
+        array([-2.,  2.,  2.])
+        """
         return self._model.y - self._model.diagnostics(self._threads).fitted
 
     @property
     def loo_residuals_(self) -> Floats:
-        """Each input row's y less the fit without that row."""
+        """Each input row's y less the fit without that row.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).loo_residuals_
+        array([-6.,  0.,  6.])
+        """
         return self._model.diagnostics(self._threads).loo_residuals.copy()
 
     @property
     def leverage_(self) -> Floats:
-        """The diagonal of the smoother matrix; zero for rows that were left out."""
+        """The diagonal of the smoother matrix; zero for rows that were left out.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).leverage_
+        array([0.5, 0.5, 0.5])
+        """
         return self._model.diagnostics(self._threads).leverage.copy()
 
     @property
     def df_(self) -> float:
-        """The trace of the smoother matrix."""
+        """The trace of the smoother matrix.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).df_
+        1.5
+        """
         return float(self._model.diagnostics(self._threads).leverage.sum())
 
     @property
     def sigma_(self) -> float:
-        """The residual standard deviation of a row of weight one; NaN if the fit interpolates."""
+        """The residual standard deviation of a row of weight one; NaN if the fit interpolates.
+
+        Examples
+        --------
+        >>> import planish
+        >>> round(planish.KNNRegression(3).fit([0, 1, 3], [0, 4, 8]).sigma_, 6)
+        4.0
+        """
         return self._model.noise(self._threads)[0]

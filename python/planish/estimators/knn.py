@@ -17,7 +17,8 @@ class KNNRegression(Smoother[core.KNNRegression]):
     Parameters
     ----------
     k : int, sequence of int or "auto"
-        The number of neighbours, candidates for it, or a search, which goes up to 65,536.
+        The number of neighbours, candidates for it, or a search. That stops at 65,536, unless
+        there is one predictor and the weights are uniform.
     weights : {"uniform", "linear", "quadratic"}
         The i-th nearest row weighs 1, ``k + 1 - i``, or the square of that.
     scale : bool

@@ -95,5 +95,13 @@ class Loess(Smoother[core.Loess]):
 
     @property
     def robustness_weights_(self) -> Floats:
-        """Each input row's weight in the last iteration: 0 for an outlier, NaN if left out."""
+        """Each input row's weight in the last iteration: 0 for an outlier, NaN if left out.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.Loess(1, degree=0, robust_iterations=3)
+        >>> model.fit(range(7), [1, 2, 1, 50, 2, 1, 2]).robustness_weights_.round()
+        array([1., 1., 1., 0., 1., 1., 1.])
+        """
         return self._model.robustness_weights()

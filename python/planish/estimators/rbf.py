@@ -22,23 +22,55 @@ class _Network(Smoother[core.RBFModel]):
 
     @property
     def centers_(self) -> Floats:
-        """The units' centres, one a row, in the units of X. Dates are days since 1970."""
+        """The units' centres, one a row, in the units of X. Dates are days since 1970.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.ExactRBFNetwork(1, ridge=0).fit([0, 1], [2, 4])
+        >>> model.centers_.round(6).ravel() + 0
+        array([0., 1.])
+        """
         offsets: Floats = np.array([axis.offset for axis in self._axes])
         return self._model.units()[0] + offsets
 
     @property
     def spreads_(self) -> Floats:
-        """Each unit's spread."""
+        """Each unit's spread.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.ExactRBFNetwork(1, ridge=0).fit([0, 1], [2, 4])
+        >>> model.spreads_
+        array([1., 1.])
+        """
         return self._model.units()[1]
 
     @property
     def coef_(self) -> Floats:
-        """Each unit's weight in the output."""
+        """Each unit's weight in the output.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.ExactRBFNetwork(1, ridge=0).fit([0, 1], [2, 4])
+        >>> model.coef_
+        array([-2.,  2.])
+        """
         return self._model.units()[2]
 
     @property
     def intercept_(self) -> float:
-        """The output's bias."""
+        """The output's bias.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.ExactRBFNetwork(1, ridge=0).fit([0, 1], [2, 4])
+        >>> round(model.intercept_, 6)
+        3.0
+        """
         return self._model.units()[3]
 
 

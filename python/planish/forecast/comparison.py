@@ -14,7 +14,7 @@ from planish._methods import NAIVE
 from planish._types import Floats
 from planish.forecast.problem import Problem
 from planish.forecast.series import History
-from planish.metrics import _test_differences
+from planish.metrics import _percentages, _test_differences
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,6 +82,10 @@ class Outcome:
             failures,
         )
 
+    def percentages(self, forecasts: Floats) -> Floats:
+        """Give the absolute percentage errors of one method's forecasts, or of all."""
+        return _percentages(np.abs(forecasts - self.actual), self.actual)
+
     def record(
         self, method: str, name: Hashable, start: int, forecasts: Floats, reasons: list[str]
     ) -> None:
@@ -104,11 +108,9 @@ def _series_means(errors: Floats) -> "pd.Series[float]":
 
 def _scores(outcome: Outcome, forecasts: Floats, days: Any) -> dict[str, float]:
     errors = np.abs(forecasts - outcome.actual)
-    percent = 100 * errors / np.abs(outcome.actual)
+    percent = outcome.percentages(forecasts)
     # Naive is judged on the same forecasts, so that a failure on a hard day is no advantage.
-    naive = np.where(
-        np.isnan(errors), np.nan, 100 * np.abs(outcome.forecasts[0] / outcome.actual - 1)
-    )
+    naive = np.where(np.isnan(errors), np.nan, outcome.percentages(outcome.forecasts[0]))
     mape, naive_mape = _series_means(percent).mean(), _series_means(naive).mean()
     # Series that move together are not independent evidence, so each date counts once.
     differences = pd.Series((percent - naive).ravel()).groupby(days).mean().dropna().to_numpy()
@@ -119,7 +121,7 @@ def _scores(outcome: Outcome, forecasts: Floats, days: Any) -> dict[str, float]:
             "mae": _series_means(errors).mean(),
             "rmse": float(np.sqrt(_series_means(errors**2)).mean()),
             "vs_naive": mape / naive_mape if naive_mape else 1.0 if mape == 0 else np.inf,
-            "p_value": _test_differences(differences, horizon).p_value
+            "p_value": _test_differences(differences.astype(float), horizon).p_value
             if len(differences) > horizon
             else np.nan,
         }
@@ -160,7 +162,7 @@ class Comparison:
             [(*key, count) for key, count in outcome.failures.items()],
             columns=["series", "method", "reason", "count"],
         )
-        percent = 100 * np.abs(outcome.forecasts / outcome.actual - 1)
+        percent = outcome.percentages(outcome.forecasts)
         by_series = pd.DataFrame([_series_means(part) for part in percent], methods)
         self.mape = by_series.set_axis(usable, axis=1).reindex(columns=_labels(outcome.names))
         self.forecasts = pd.DataFrame(
@@ -182,7 +184,14 @@ class Comparison:
         self.table["failed"] = failed.reindex(methods, fill_value=0).astype(int)
 
     def plot(self, kind: str = "errors", *, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the ``"errors"`` or the ``"forecasts"``, as the `planish.plot` of that name does."""
+        """Draw the ``"errors"`` or the ``"forecasts"``, as the `planish.plot` of that name does.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.compare(planish.datasets.load("wti"), ["knn-uniform"]).plot().get_xlabel()
+        'MAPE, %'
+        """
         from planish import plot
 
         kinds: dict[str, Any] = {"errors": plot.errors, "forecasts": plot.forecasts}

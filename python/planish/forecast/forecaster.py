@@ -47,6 +47,13 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
 
         A pandas Series on dates may be in any order; anything else must be oldest first. Missing
         values are skipped, so a step is one observation, such as a trading day.
+
+        Examples
+        --------
+        >>> import planish
+        >>> forecaster = planish.Forecaster(planish.KNNRegression(20))
+        >>> forecaster.fit(planish.datasets.load("wti")).estimator_
+        KNNRegression(k=20)
         """
         problem, values = Problem.checked(self.regressor, self.lags), history(series).values
         self.estimator_ = problem.fit(clone(self.estimator), values)
@@ -54,7 +61,14 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         return self
 
     def forecast(self, horizon: int = 1) -> Floats:
-        """Give the next ``horizon`` values."""
+        """Give the next ``horizon`` values.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Forecaster(planish.Loess(degree=1), "time").fit(range(9)).forecast(2)
+        array([ 9., 10.])
+        """
         check_is_fitted(self)
         regressor, lags, values = self._fitted_to
         steps = _options.at_least("horizon", horizon, 1)
