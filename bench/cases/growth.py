@@ -5,13 +5,15 @@ from bench.harness import best_of, duration, fit_predict, peak_bytes, print_tabl
 from bench.inputs import standard
 
 SIZES = [10**power for power in range(2, 8)]
+# Large calls get more repeats, since memory that is new to a virtual machine is slow at first.
+_SECONDS = {10**6: 1, 10**7: 4}
 
 
 def _row(name: str, feature: Feature) -> list[str]:
     sizes = [n for n in SIZES if n <= feature.most_rows]
     times = [
         best_of(
-            fit_predict(feature.model, *standard(n, feature.predictors)), 0.2 if n < 10**6 else 1
+            fit_predict(feature.model, *standard(n, feature.predictors)), _SECONDS.get(n, 0.2)
         ).seconds
         for n in sizes
     ]

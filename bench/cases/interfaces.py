@@ -13,58 +13,45 @@ import pandas as pd
 
 import planish
 from bench.harness import best_of, duration, fit_predict, print_table
-from bench.inputs import standard
+from bench.inputs import Floats, designed
 from planish._methods import METHODS
 from planish.cli import main
 
 _PROGRAM = Path(__file__).parents[2] / "build/bench/time_core"
-_METHODS = (
-    "loess",
-    "kernel-gaussian",
-    "knn-uniform",
-    "smoothing-spline",
-    "penalized-spline",
-    "rbf-gradient",
-    "rbf-exact",
-)
+_INPUTS = ((100, "Cauchy"), (10**4, "clustered"), (10**6, "log-normal"), (10**7, "even"))
+_MOST_ROWS = {"knn-linear": 10**6, "knn-quadratic": 10**6, "rbf-exact": 10**4}
 
 
-def _command(*arguments: str) -> None:
-    with contextlib.redirect_stderr(io.StringIO()):
-        main(arguments)
+def _in_cpp(name: str, x: Floats, y: Floats) -> float:
+    return float(
+        subprocess.check_output([_PROGRAM, name, str(len(x))], input=np.r_[x, y].tobytes())
+    )
 
 
-def _rows(folder: Path) -> Iterator[list[str]]:
-    for n in (100, 10_000, 1_000_000):
-        x, y = standard(n)
-        pd.DataFrame({"x": x, "y": y}).to_csv(folder / "in.csv", index=False)
-        for name in _METHODS[: None if n == 100 else -1]:
-            core = subprocess.run(
-                [_PROGRAM, name, str(n)],
-                input=np.r_[x, y].tobytes(),
-                capture_output=True,
-                check=True,
-            )
+def _command(name: str, table: Path) -> None:
+    with contextlib.redirect_stderr(io.StringIO()) as notes:
+        if main(["smooth", str(table), "--method", name, "-o", str(table.with_stem("out"))]):
+            raise RuntimeError(notes.getvalue())
+
+
+def _rows(table: Path) -> Iterator[list[str]]:
+    for n, design in _INPUTS:
+        x, y = designed(design, n)
+        pd.DataFrame({"x": x, "y": y}).to_csv(table, index=False)
+        function = partial(planish.lowess, x, y, 0.75, degree=2, robust_iterations=0)
+        for name, method in METHODS.items():
+            if n > _MOST_ROWS.get(name, n):
+                continue
             calls = (
-                fit_predict(METHODS[name].make(), x, y),
-                partial(planish.lowess, x, y, 0.75, degree=2, robust_iterations=0)
-                if name == "loess"
-                else None,
-                partial(
-                    _command,
-                    "smooth",
-                    str(folder / "in.csv"),
-                    "--method",
-                    name,
-                    "-o",
-                    str(folder / "out.csv"),
-                ),
+                fit_predict(method.make(), x, y),
+                function if name == "loess" else None,
+                partial(_command, name, table),
             )
-            times = (duration(best_of(call, 0.2).seconds) if call else "" for call in calls)
-            yield [name, f"{n:,}", duration(float(core.stdout)), *times]
+            times = [duration(best_of(call, 0.4).seconds) if call else "" for call in calls]
+            yield [f"{n:,}, {design}", name, duration(_in_cpp(name, x, y)), *times]
 
 
 def run() -> None:
-    header = ["Method", "n", "C++", "Estimator", "`lowess`", "Command, without start-up"]
+    header = ["Rows", "Method", "C++", "Estimator", "`lowess`", "Command, without start-up"]
     with tempfile.TemporaryDirectory() as folder:
-        print_table(header, _rows(Path(folder)))
+        print_table(header, _rows(Path(folder) / "in.csv"))

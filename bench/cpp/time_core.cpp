@@ -8,15 +8,23 @@
 
 namespace {
 
-planish::Model fit(const std::string& method, const Eigen::VectorXd& x, const Eigen::VectorXd& y) {
-  if (method == "loess") return planish::Loess::fit(x, y);
-  if (method == "kernel-gaussian") return planish::KernelRegression::fit(x, y);
-  if (method == "knn-uniform") return planish::KNNRegression::fit(x, y);
-  if (method == "smoothing-spline") return planish::SmoothingSpline::fit(x, y);
-  if (method == "penalized-spline") return planish::PenalizedSpline::fit(x, y);
-  if (method == "rbf-gradient")
-    return planish::RBFNetwork::fit(x, y, {.solver = planish::Solver::gradient});
-  return planish::ExactRBFNetwork::fit(x, y);
+using namespace planish;
+
+Model fit(const std::string& method, const Eigen::VectorXd& x, const Eigen::VectorXd& y) {
+  if (method == "loess") return Loess::fit(x, y);
+  if (method == "kernel-gaussian") return KernelRegression::fit(x, y);
+  if (method == "kernel-epanechnikov")
+    return KernelRegression::fit(x, y, {.kernel = Kernel::epanechnikov});
+  if (method == "spline-kernel") return KernelRegression::fit(x, y, {.kernel = Kernel::spline});
+  if (method == "knn-uniform") return KNNRegression::fit(x, y);
+  if (method == "knn-linear") return KNNRegression::fit(x, y, {.weights = RankWeights::linear});
+  if (method == "knn-quadratic")
+    return KNNRegression::fit(x, y, {.weights = RankWeights::quadratic});
+  if (method == "smoothing-spline") return SmoothingSpline::fit(x, y);
+  if (method == "penalized-spline") return PenalizedSpline::fit(x, y);
+  if (method == "rbf-gradient") return RBFNetwork::fit(x, y, {.solver = Solver::gradient});
+  if (method == "rbf-exact") return ExactRBFNetwork::fit(x, y);
+  throw InvalidArgument("no such method: " + method);
 }
 
 }  // namespace
@@ -29,7 +37,7 @@ int main(int argc, char** argv) {
   for (Eigen::VectorXd* values : {&x, &y})
     std::cin.read(reinterpret_cast<char*>(values->data()), x.size() * sizeof(double));
   std::chrono::duration<double> best = std::chrono::hours(1);
-  for (const auto end = Clock::now() + std::chrono::milliseconds(300); Clock::now() < end;) {
+  for (const auto end = Clock::now() + std::chrono::milliseconds(800); Clock::now() < end;) {
     const auto start = Clock::now();
     if (!fit(argv[1], x, y).predict(x).allFinite()) return 1;
     best = std::min<std::chrono::duration<double>>(best, Clock::now() - start);
