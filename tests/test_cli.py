@@ -137,7 +137,7 @@ def test_output_is_written_whole_or_not_at_all(run, monkeypatch):
         raise OSError(28, "No space left on device")
 
     Path("out.csv").write_text("earlier")
-    monkeypatch.setattr(output.core, "number_text", full_disk)
+    monkeypatch.setattr(output.core, "csv_rows", full_disk)
     assert "out.csv: No space left" in run("smooth", "prices.csv", "-o", "out.csv", code=1).err
     assert Path("out.csv").read_text() == "earlier"
     assert sorted(path.name for path in Path().iterdir()) == ["out.csv", "prices.csv"]

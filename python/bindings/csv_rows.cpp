@@ -1,30 +1,59 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
+#include <string>
 
 #include "bindings.hpp"
 
 namespace planish::python {
+namespace {
+
+/// The shortest text that reads back as the same number; none for NaN.
+void append_number(double value, std::string& text) {
+  if (std::isnan(value)) return;
+  const double size = std::abs(value);
+  const auto format = size == 0 || (size >= 1e-5 && size < 1e16) ? std::chars_format::fixed
+                                                                 : std::chars_format::scientific;
+  std::array<char, 48> buffer;
+  text.append(buffer.data(),
+              std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format).ptr);
+}
+
+void append_cell(const py::array& column, Index row, std::string& text) {
+  const auto* cell = static_cast<const char*>(column.data(row));
+  if (column.dtype().kind() == 'S') {
+    const std::string_view padded(cell, column.itemsize());
+    text += padded.substr(0, padded.find_last_not_of('\0') + 1);
+    return;
+  }
+  double value = 0;
+  std::memcpy(&value, cell, sizeof(value));
+  append_number(value, text);
+}
+
+py::bytes csv_rows(const std::vector<py::array>& columns) {
+  const Index rows = columns.at(0).size();
+  for (const py::array& column : columns) {
+    if (column.ndim() != 1 || column.size() != rows ||
+        !(column.dtype().kind() == 'S' || column.dtype().equal(py::dtype::of<double>()))) {
+      throw InvalidArgument("columns must be vectors of one length, of floats or of bytes");
+    }
+  }
+  std::string text;
+  for (Index row = 0; row < rows; ++row) {
+    for (const py::array& column : columns) {
+      append_cell(column, row, text);
+      text += ',';
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace
 
 // Python takes several times as long to write a number as the core takes to smooth it.
-void bind_number_text(py::module_& module) {
-  module.def(
-      "number_text",
-      [](const VectorView& values) {
-        py::list texts(values.size());
-        std::array<char, 48> buffer;
-        for (Index i = 0; i < values.size(); ++i) {
-          const double size = std::abs(values[i]);
-          const auto format = size == 0 || (size >= 1e-5 && size < 1e16)
-                                  ? std::chars_format::fixed
-                                  : std::chars_format::scientific;
-          const char* end =
-              std::to_chars(buffer.data(), buffer.data() + buffer.size(), values[i], format).ptr;
-          texts[i] = py::str(buffer.data(), std::isnan(size) ? 0 : end - buffer.data());
-        }
-        return texts;
-      },
-      "values"_a);
-}
+void bind_csv_rows(py::module_& module) { module.def("csv_rows", &csv_rows, "columns"_a); }
 
 }  // namespace planish::python

@@ -8,5 +8,5 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_knn_regression(module);
   bind_spline(module);
   bind_rbf(module);
-  bind_number_text(module);
+  bind_csv_rows(module);
 }

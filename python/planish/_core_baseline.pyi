@@ -1,4 +1,7 @@
-from typing import ClassVar, Self, TypeAlias
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
 
 from planish._types import Floats
 
@@ -217,4 +220,4 @@ def lowess(
     at: Floats | None,
     threads: int,
 ) -> Floats: ...
-def number_text(values: Floats) -> list[str]: ...
+def csv_rows(columns: Sequence[np.ndarray[Any, Any]]) -> bytes: ...

@@ -13,7 +13,8 @@ import pandas as pd
 
 from planish._core import core
 
-_Formatter = Callable[[slice], list[str]]
+#: Gives some rows of a column as an array of floats, or of encoded text.
+_Formatter = Callable[[slice], np.ndarray[Any, Any]]
 
 _ROWS_AT_ONCE = 20_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -79,14 +80,14 @@ def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
     zoned = dates.dt.tz is not None
     values = (dates.dt.tz_convert(None) if zoned else dates).to_numpy()
     missing = np.isnat(values)
-    has_gaps = missing.any()
     units: Any = ("s", "ms", "us", "ns") if zoned else ("D", "s", "ms", "us", "ns")
     unit = next(u for u in units if ((values == values.astype(f"M8[{u}]")) | missing).all())
-    zone: Any = "UTC" if zoned else "naive"
 
-    def texts(rows: slice) -> list[str]:
-        written: list[str] = np.datetime_as_string(values[rows], unit, zone).tolist()
-        return ["" if text == "NaT" else text for text in written] if has_gaps else written
+    def texts(rows: slice) -> np.ndarray[Any, Any]:
+        written = values[rows].astype(f"M8[{unit}]").astype("S")
+        written = np.strings.add(written, b"Z") if zoned else written
+        written[missing[rows]] = b""
+        return written
 
     return texts
 
@@ -96,10 +97,10 @@ def _formatter(column: "pd.Series[Any]") -> _Formatter:
         return _iso_8601(column)
     values = column.to_numpy()
     if values.dtype == np.float64:
-        return lambda rows: core.number_text(values[rows])
-    return lambda rows: [
-        *map(str if values.dtype.kind in "iu" else _as_text, values[rows].tolist())
-    ]
+        return lambda rows: values[rows]
+    if values.dtype.kind in "iu":
+        return lambda rows: values[rows].astype("S")
+    return lambda rows: np.array([_as_text(value).encode() for value in values[rows].tolist()])
 
 
 def write_csv(table: pd.DataFrame, name: str | None) -> None:
@@ -111,8 +112,8 @@ def write_csv(table: pd.DataFrame, name: str | None) -> None:
             file = stack.enter_context(stack.enter_context(_replacing(name)).open("wb"))
         file.write((",".join(map(_as_text, table.columns)) + "\n").encode())
         for start in range(0, len(table), _ROWS_AT_ONCE):
-            cells = (formatter(slice(start, start + _ROWS_AT_ONCE)) for formatter in formatters)
-            file.write(("\n".join(map(",".join, zip(*cells, strict=True))) + "\n").encode())
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            file.write(core.csv_rows([formatter(rows) for formatter in formatters]))
 
 
 def _image_format(name: str) -> str:
