@@ -70,6 +70,7 @@ Selection search_by_fits(const Selection& small,
                          const Scoring& scoring, Workers& workers) {
   if (scoring.level(small.scores.back()) > scoring.level(small.best_score) + kClearRise)
     return small;
+  constexpr double kMostRowsWithJags = 50'000;
   const auto scorer = [&](bool subsample) {
     return Objective::one_at_a_time([&, subsample](double k) {
       return KnnSmoother(neighborhoods, static_cast<Index>(k), RankWeights::uniform)
@@ -81,9 +82,12 @@ Selection search_by_fits(const Selection& small,
       .estimate = is_worth_subsampling(neighborhoods->order()) ? scorer(true) : nullptr,
       .nanoseconds = scoring.rows() * neighborhoods->nanoseconds({1, 1}),
       .concurrent = false};
-  Selection selection =
-      search({.low = small.best_value, .high = most, .step = 2, .whole_numbers = true}, objective,
-             scoring, workers);
+  Selection selection = search({.low = small.best_value,
+                                .high = most,
+                                .step = 2,
+                                .whole_numbers = true,
+                                .jagged = scoring.rows() < kMostRowsWithJags},
+                               objective, scoring, workers);
   add_scores(small, selection);
   return selection;
 }
@@ -94,7 +98,7 @@ Selection select_k(const Smoothing& k, RankWeights weights,
                    const std::shared_ptr<const Neighborhoods>& neighborhoods,
                    const Scoring& scoring, Workers& workers) {
   // With fewer rows, the score jumps enough from one k to the next to be worth a dense grid.
-  constexpr double kFewestRowsForFits = 10'000;
+  constexpr double kFewestRowsForFits = 5000;
   const KScorer scorer(weights, *neighborhoods, scoring, workers);
   if (k.is_automatic()) {
     const double most = scoring.rows() - (scoring.leaves_out() ? 1 : 0);

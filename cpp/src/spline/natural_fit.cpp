@@ -135,7 +135,7 @@ void NaturalFit::check_derivative(int order) const {
 PiecewisePolynomial NaturalFit::pieces() const {
   const Sites& sites = series_->data.sites;
   PiecewisePolynomial pieces{Eigen::Map<const Eigen::VectorXd>(sites.x, sites.size),
-                             Eigen::MatrixXd(sites.size, 4)};
+                             new_matrix(sites.size, 4)};
   for (Index site = 0; site < sites.size; ++site) {
     double scale = 1;
     for (int k = 0; k < 4; ++k, scale *= series_->inverse_range)

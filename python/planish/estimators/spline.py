@@ -46,10 +46,11 @@ class _Spline(Smoother[core.Spline]):
 
         breaks, coefficients = self._model.pieces()
         margin = max(breaks[-1] - breaks[0], 1e-9 * abs(breaks[0])) or 1.0
-        before = np.zeros(coefficients.shape[1])
-        before[:2] = coefficients[0, 0] - margin * coefficients[0, 1], coefficients[0, 1]
+        rising = np.zeros((coefficients.shape[1], len(breaks) + 1))[::-1]
+        rising[:, 1:] = coefficients.T
+        rising[:2, 0] = coefficients[0, 0] - margin * coefficients[0, 1], coefficients[0, 1]
         edges = np.r_[breaks[0] - margin, breaks, breaks[-1] + margin] + self._axes[0].offset
-        return PPoly(np.vstack([before, coefficients]).T[::-1], edges)
+        return PPoly(rising[::-1], edges)
 
 
 class SmoothingSpline(_Spline):
