@@ -63,6 +63,16 @@ def test_names_stay_text(ax):
     assert not ax.yaxis.label.get_parse_math()
 
 
+def test_a_name_with_an_underscore_is_in_the_legend(ax):
+    plot.fits({"_mine": planish.Loess().fit(X, Y)}, ax=ax)
+    assert [text.get_text().strip() for text in ax.get_legend().get_texts()] == ["_mine"]
+
+
+def test_durations_show_their_unit(ax):
+    planish.Loess().fit(pd.to_timedelta(X, "D"), Y).plot(ax=ax)
+    assert ax.xaxis.get_major_formatter()(2.5) == "2.5 d"
+
+
 def test_spans(ax):
     assert plot.spans(X, Y, [0.1, 0.6], ax=ax, degree=1) is ax
     x, curve = line(ax, "span 0.1")

@@ -1,5 +1,10 @@
 """Plots, on Matplotlib. Each function takes ``ax=`` and returns the axes that it drew on."""
 
+from importlib.util import find_spec
+
+if find_spec("matplotlib") is None:
+    raise ImportError("plots need Matplotlib, which the extra 'planish[plot]' installs")
+
 from planish.plot._backtest import errors, forecasts
 from planish.plot._diagnostics import loss_curve, residuals, selection
 from planish.plot._fit import fit

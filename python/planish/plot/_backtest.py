@@ -91,7 +91,7 @@ def forecasts(
             _options.choice("methods", name, by_method)["forecast"],
             style,
             lw=1.1,
-            label=name,
+            label=_canvas.entry(name),
         )
     _canvas.legend(ax)
     _canvas.label(ax, "", str(series))

@@ -3,12 +3,8 @@
 import functools
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
-
-try:
-    import matplotlib as mpl
-except ImportError:
-    raise ImportError("plots need Matplotlib, which the extra 'planish[plot]' installs") from None
 from matplotlib import dates, font_manager, ft2font
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
@@ -77,6 +73,11 @@ def label(ax: Axes, x: str, y: str, title: str = "") -> None:
     keep_literal(ax.set_xlabel(x), ax.set_ylabel(y), ax.set_title(title, loc="left"))
 
 
+def entry(name: object) -> str:
+    """Word a user's name for a legend, which leaves out those that start with an underscore."""
+    return f" {name}" if str(name).startswith("_") else str(name)
+
+
 def legend(ax: Axes, **options: Any) -> None:
     """Add a legend of all that is labelled."""
     keep_literal(*ax.legend(framealpha=0.85, edgecolor="none", **options).get_texts())
@@ -84,9 +85,11 @@ def legend(ax: Axes, **options: Any) -> None:
 
 def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
     """Give a predictor's values as coordinates, and make the axis one of dates if they are."""
+    scale = ax.xaxis if which == "x" else ax.yaxis
+    if axis.kind == "durations":
+        scale.set_major_formatter("{x:g} d")
     if axis.kind != "dates":
         return values + axis.offset
-    scale = ax.xaxis if which == "x" else ax.yaxis
     scale.axis_date()
     locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
     scale.set_major_locator(locator)

@@ -40,7 +40,7 @@ def fits(
     first = named[0][1]
     draw_data(ax, first, None)
     for name, model in named:
-        draw_line(ax, model, label=name)
+        draw_line(ax, model, label=_canvas.entry(name))
     _canvas.legend(ax)
     _canvas.label(ax, first._x_names[0], first._y_name)
     return ax
