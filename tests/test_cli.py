@@ -228,3 +228,27 @@ def test_chinese_labels_have_their_glyphs(run):
         pytest.skip("no font with Chinese characters is installed")
     PRICES.rename(columns={"Close": "收盘价"}).to_csv("in.csv", index=False)
     assert "Glyph" not in run("smooth", "in.csv", "--plot", "out.png").err
+
+
+@pytest.mark.parametrize("clock", ["%H:%M", "%I:%M:%S %p"])
+def test_a_column_of_times_is_joined_to_the_dates(run, clock):
+    moments = pd.date_range("2024-03-13 09:00", periods=120, freq="50min")
+    prices = PRICES.assign(Date=moments)
+    prices.to_csv("joined.csv", index=False)
+    prices.insert(1, "Time", moments.strftime(clock))
+    prices.assign(Date=moments.strftime("%m/%d/%Y")).to_csv("apart.csv", index=False)
+    assert run("smooth", "apart.csv").out == run("smooth", "joined.csv").out.replace(
+        "Date", "Date Time"
+    )
+    assert run("compare", "apart.csv", *BACKTEST).out == run("compare", "joined.csv", *BACKTEST).out
+    assert "\n2024-03-13," in run("smooth", "apart.csv", "--x", "Date").out
+    prices.loc[7, "Time"] = "25:61"
+    prices.assign(Date=moments.date).to_csv("apart.csv", index=False)
+    assert "line 9: '25:61' in Time is not a time" in run("smooth", "apart.csv", code=1).err
+
+
+def test_plots_without_matplotlib_name_the_extra(run, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("planish.plot")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "planish[plot]" in run("smooth", "prices.csv", "--plot", "out.png", code=1).err

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import planish
+from planish.reading.dates import looks_like_time, to_times
 from planish.reading.table import Table
 
 _PREDICTORS = ("Date", "日期", "x")
@@ -83,6 +84,18 @@ def _choose(
     return [*x, y]
 
 
+def _times_of(table: Table, dates: str) -> str | None:
+    """Give the column of times that follows one of whole days, as in intraday prices."""
+    place, sample = table.names.index(dates), table.layout.sample
+    if table.kinds[dates] != "dates" or any(":" in cell for cell in sample[place]):
+        return None
+    cells = sample[place + 1] if place + 1 < len(sample) else []
+    # Where no day repeats, a column such as "Sunrise" need not be the time of its row.
+    is_intraday = len(set(sample[place])) < len(sample[place])
+    is_time = 2 * sum(map(looks_like_time, cells)) > len(cells)
+    return table.names[place + 1] if is_intraday and is_time else None
+
+
 def _idle_rows(volume: "pd.Series[str]") -> "pd.Series[bool] | None":
     # As text, since volumes are also written as 13.43B.
     mantissa = volume.dropna().astype(str).str.replace(r"[eE][-+]?\d+$", "", regex=True)
@@ -107,11 +120,13 @@ def read_columns(
             for name in names
         }
         volume = _first_found(table, _VOLUMES, None) if as_series else None
-        if volume is None or volume in kinds:
-            frame, idle = table.read(kinds), None
-        else:
-            frame = table.read({**kinds, volume: "text"})
-            idle = _idle_rows(frame.pop(volume))
+        clock = None if arguments.x else _times_of(table, names[0])
+        extras = {name: "text" for name in (volume, clock) if name and name not in kinds}
+        frame = table.read(kinds | extras)
+        idle = _idle_rows(frame.pop(volume)) if volume in extras else None
+        if clock in extras:
+            moments = frame.pop(names[0]) + to_times(frame.pop(clock).dropna())
+            frame.insert(0, f"{names[0]} {clock}", moments)
     skipped = {"comment": table.comment_lines, "footer": table.layout.footer_lines}
     return Columns(
         frame,

@@ -33,6 +33,7 @@ _SPELLINGS = [
     )
 ]
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[T ]00:00(:00)?(Z|[-+][\d:]+)")
+_ANY_DAY = "2000-01-01"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -43,6 +44,22 @@ def _parts(text: str) -> dict[str, Any] | None:
 def looks_like_date(text: str) -> bool:
     """Tell whether the text is spelled like a date, valid or not."""
     return _parts(text) is not None
+
+
+def looks_like_time(text: str) -> bool:
+    """Tell whether the text is spelled like a time of day."""
+    return looks_like_date(f"{_ANY_DAY} {text}")
+
+
+def to_times(cells: Cells) -> "pd.Series[pd.Timedelta]":
+    """Convert times of day without missing cells, to the time since midnight."""
+    texts = [_iso(_parts(f"{_ANY_DAY} {text}"), False) for text in cells.tolist()]
+    moments = pd.to_datetime(
+        pd.Series(texts, cells.index), format="ISO8601", errors="coerce", utc=True
+    )
+    if moments.hasnans:
+        raise complaint(cells, moments.isna().idxmax(), "is not a time of day; correct it")
+    return moments - pd.Timestamp(_ANY_DAY, tz="UTC")
 
 
 def _full_year(text: str) -> int:
