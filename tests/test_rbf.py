@@ -40,6 +40,17 @@ def test_direct_solver_against_least_squares(kind, spread, ridge):
     assert_allclose(model.predict(x + 0.3, return_std=True)[1], errors, rtol=1e-6)
 
 
+@pytest.mark.parametrize("ridge", [0, [0, 1e-14, 1e-11]])
+@pytest.mark.parametrize(("rows", "predictors"), [(12, 3), (60, 1), (60, 2)])
+def test_tiny_ridges_are_scored_as_they_are_fitted(rows, predictors, ridge):
+    for seed in range(10):
+        x, y = sample_several("uniform", rows, predictors, seed)
+        model = RBFNetwork(ridge=ridge).fit(x, y)
+        assert model.selection_.best_score == pytest.approx(
+            np.mean(model.loo_residuals_**2), rel=1e-3
+        )
+
+
 def test_many_units_without_a_ridge():
     x, y = sample_several("uniform", 2500)
     model = RBFNetwork(210, spread=1.05, ridge=0, scale=False).fit(x, y)

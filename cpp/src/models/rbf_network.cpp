@@ -69,10 +69,10 @@ RBFNetwork RBFNetwork::fit(const MatrixView& x, const VectorView& y, const RBFOp
   // The units as `units()` reports them, so that a restored network predicts the very same.
   units = to_scaled({data->scaling.undo(units.centres), units.spreads * data->scaling.unit(), {}},
                     data->scaling);
-  OutputWeights output{unknowns.tail(units.size()), set.mean + unknowns[0]};
+
   RBFNetwork model(std::move(sample),
                    std::make_shared<const RidgeNetwork>(data, std::move(units), std::move(layer),
-                                                        std::move(output)),
+                                                        output_of(unknowns, set)),
                    std::move(tuning.selection), tuning.spread, tuning.ridge);
   model.loss_curve_ = std::move(curve);
   model.converged_ = converged;

@@ -2,6 +2,7 @@
 
 #include "neighbors/ball_search.hpp"
 #include "neighbors/kmeans.hpp"
+#include "rbf/output_layer.hpp"
 
 namespace planish::detail {
 namespace {
@@ -60,9 +61,14 @@ class CentreSearch {
     const Eigen::MatrixXd centres =
         kmeans(data_.points, data_.distinct, count, options_.seed, workers_);
     const auto best_ridge = [this, centres](double spread) {
-      return RidgePath::of_features(set_, Units::alike(centres, spread).answers(set_.points),
-                                    workers_)
-          .select(options_.ridge, false, scoring_, workers_);
+      const Units units = Units::alike(centres, spread);
+      const auto by_fit = [&](double ridge) {
+        const OutputLayer layer(set_, units, ridge, workers_);
+        return layer.site_fits(set_, units, output_of(layer.best(), set_), workers_)
+            .score(set_, scoring_);
+      };
+      return RidgePath::of_features(set_, units.answers(set_.points), workers_)
+          .select(options_.ridge, false, scoring_, workers_, by_fit);
     };
     const double spacing = typical_spacing(PointTree(centres, workers_));
     return {{centres, {}},

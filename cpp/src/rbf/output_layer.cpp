@@ -39,6 +39,9 @@ std::vector<Eigen::MatrixXd> fold_blocks(const TrainingSet& set, const Units& un
 
 OutputLayer::OutputLayer(const TrainingSet& set, const Units& units, double ridge,
                          Workers& workers) {
+  // Without any ridge, units that doubles cannot tell apart, or that all but miss every row, would
+  // get weights of pure rounding.
+  ridge = std::max(ridge, 1e-20 * set.weights.sum());
   if (!reduce_by_products(set, units, ridge, workers))
     reduce_by_reflections(set, units, ridge, workers);
 }
@@ -69,10 +72,8 @@ bool OutputLayer::reduce_by_products(const TrainingSet& set, const Units& units,
 void OutputLayer::reduce_by_reflections(const TrainingSet& set, const Units& units, double ridge,
                                         Workers& workers) {
   const Index unknowns = units.size() + 1;
-  // Without any ridge, units that doubles cannot tell apart would get weights of pure rounding.
-  const double least_ridge = 1e-20 * set.weights.sum();
   Eigen::MatrixXd upper = Eigen::MatrixXd::Zero(unknowns + 1, unknowns + 1);
-  upper.diagonal().segment(1, units.size()).setConstant(std::sqrt(std::max(ridge, least_ridge)));
+  upper.diagonal().segment(1, units.size()).setConstant(std::sqrt(ridge));
   const auto add = [&](Eigen::MatrixXd& triangle, const Eigen::MatrixXd& rows) {
     reflect_in(triangle, rows, workers);
   };
@@ -89,35 +90,35 @@ Eigen::VectorXd OutputLayer::variances(const Eigen::MatrixXd& answers) const {
   return design.rowwise().squaredNorm();
 }
 
+SiteFits OutputLayer::site_fits(const TrainingSet& set, const Units& units,
+                                const OutputWeights& output, Workers& workers) const {
+  SiteFits fits{Eigen::ArrayXd(set.size()), Eigen::ArrayXd(set.size())};
+  workers.for_ranges(
+      set.size(), units.grain(), 5 * units.nanoseconds(), [&](Index begin, Index end) {
+        const Index count = end - begin;
+        const Eigen::MatrixXd answers = units.answers(set.points.middleRows(begin, count));
+        fits.residuals.segment(begin, count) = set.y.segment(begin, count) -
+                                               (output.intercept - set.mean) -
+                                               (answers * output.coefficients).array();
+        // A leverage can round to one, where a unit serves a single row and the ridge is tiny.
+        fits.others_share.segment(begin, count) =
+            (1 - set.weights.segment(begin, count) * variances(answers).array()).max(1e-16);
+      });
+  return fits;
+}
+
 RidgeNetwork::RidgeNetwork(std::shared_ptr<const NetworkData> data, Units units, OutputLayer layer,
                            OutputWeights output)
     : Network(data->scaling, std::move(units)), data_(std::move(data)), layer_(std::move(layer)) {
   set_output(std::move(output));
 }
 
-SiteFits RidgeNetwork::site_fits(Workers& workers) const {
-  const TrainingSet& set = data_->all;
-  SiteFits fits{Eigen::ArrayXd(set.size()), Eigen::ArrayXd(set.size())};
-  workers.for_ranges(
-      set.size(), units().grain(), 5 * units().nanoseconds(), [&](Index begin, Index end) {
-        const Index count = end - begin;
-        const Eigen::MatrixXd answers = units().answers(set.points.middleRows(begin, count));
-        fits.residuals.segment(begin, count) = set.y.segment(begin, count) -
-                                               (output().intercept - set.mean) -
-                                               (answers * output().coefficients).array();
-        // A leverage can round to one, where a unit serves a single row and the ridge is tiny.
-        fits.others_share.segment(begin, count) =
-            (1 - set.weights.segment(begin, count) * layer_.variances(answers).array()).max(1e-16);
-      });
-  return fits;
-}
-
 void RidgeNetwork::diagnose(Diagnostics& rows, Workers& workers) const {
-  site_fits(workers).store_in(data_->all, rows);
+  layer_.site_fits(data_->all, units(), output(), workers).store_in(data_->all, rows);
 }
 
 ResidualSum RidgeNetwork::residual_sum(Workers& workers) const {
-  const SiteFits fits = site_fits(workers);
+  const SiteFits fits = layer_.site_fits(data_->all, units(), output(), workers);
   const TrainingSet& set = data_->all;
   return {
       set.response.squares_within_sites(set.order) + (set.weights * fits.residuals.square()).sum(),

@@ -20,6 +20,8 @@ class OutputLayer {
     return lower.transpose().triangularView<Eigen::Upper>().solve(target);
   }
   [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& answers) const;
+  [[nodiscard]] SiteFits site_fits(const TrainingSet& set, const Units& units,
+                                   const OutputWeights& output, Workers& workers) const;
 
  private:
   bool reduce_by_products(const TrainingSet& set, const Units& units, double ridge,
@@ -27,6 +29,11 @@ class OutputLayer {
   void reduce_by_reflections(const TrainingSet& set, const Units& units, double ridge,
                              Workers& workers);
 };
+
+/// From a layer's unknowns.
+inline OutputWeights output_of(const Eigen::VectorXd& unknowns, const TrainingSet& set) {
+  return {unknowns.tail(unknowns.size() - 1), set.mean + unknowns[0]};
+}
 
 /// A network with fewer units than rows.
 class RidgeNetwork final : public Network {
@@ -42,7 +49,6 @@ class RidgeNetwork final : public Network {
                                           Workers& /*workers*/) const override {
     return layer_.variances(answers);
   }
-  [[nodiscard]] SiteFits site_fits(Workers& workers) const;
 
   std::shared_ptr<const NetworkData> data_;
   OutputLayer layer_;

@@ -216,12 +216,13 @@ void RidgePath::score(std::span<const double> ridges, const Scoring& scoring, Tr
 }
 
 Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const Scoring& scoring,
-                            Workers& workers) const {
+                            Workers& workers,
+                            const std::function<Trial(double)>& score_tiny) const {
   constexpr Index kAtOnce = 8;
   const auto score_some = [&](std::span<const double> values, Trial* out) {
-    std::vector<double> ridges(values.begin(), values.end());
-    for (double& value : ridges) value = std::max(value, may_interpolate ? 0 : kLeastRidge * size_);
-    score(ridges, scoring, out);
+    score(values, scoring, out);
+    for (Index i = 0; score_tiny && i < std::ssize(values) && values[i] < kLeastRidge * size_; ++i)
+      out[i] = score_tiny(values[i]);
   };
   const Objective objective{
       .exact = score_some,

@@ -16,8 +16,10 @@ class RidgePath {
   static RidgePath of_kernel(const TrainingSet& set, double spread, Workers& workers);
 
   /// Chooses the ridge. Under `may_interpolate`, an automatic search also tries zero.
+  /// `score_tiny`, if given, scores the ridges that this reduction would lose in rounding.
   [[nodiscard]] Selection select(const Smoothing& ridge, bool may_interpolate,
-                                 const Scoring& scoring, Workers& workers) const;
+                                 const Scoring& scoring, Workers& workers,
+                                 const std::function<Trial(double)>& score_tiny = {}) const;
 
  private:
   struct Recurrence;
