@@ -60,7 +60,7 @@ def test_bad_k(k):
 @pytest.mark.parametrize(("design", "noise"), [("uniform", 3), ("tied", 1), ("even", 1e3)])
 def test_large_k_are_scored_by_fits_of_their_own(design, noise, criterion):
     x, y = sample(design, 10_500, noise=noise)
-    w = np.random.default_rng(0).lognormal(size=len(x))
+    w = np.random.default_rng(0).uniform(0.5, 2, len(x))
     found = KNNRegression(criterion=criterion).fit(x, y, w).selection_
     assert_array_equal(found.values[:256], np.arange(1, 257))
     assert found.exact.all()
@@ -70,3 +70,14 @@ def test_large_k_are_scored_by_fits_of_their_own(design, noise, criterion):
     assert found.best_score - dense.best_score < 1e-3 * (
         1 if criterion == "aicc" else dense.best_score
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_noisy_score_does_not_end_the_search_early(seed):
+    x, y = sample("uniform", 5001, seed, noise=30)
+    scored = np.arange(5001) % 50 == 0
+    found, dense = (
+        KNNRegression(k).fit(x, y, score_weight=scored).selection_
+        for k in ("auto", np.geomspace(1, 5000, 200).round())
+    )
+    assert found.best_score < 1.001 * dense.best_score

@@ -21,7 +21,11 @@ std::vector<double> ks_between(double first, double last) {
   return ks;
 }
 
-constexpr double kClearRise = 0.004;
+/// Whether the level at k is further above the best than a larger k could make up for: by the
+/// variance that is left to average away, or by chance.
+bool has_clearly_risen(double rise, double k, const Scoring& scoring) {
+  return rise > 1 / kEveryKUpTo + 6 / std::sqrt(k * scoring.effective_rows());
+}
 
 /// Scores ever larger k in stages, until the score has clearly risen or has levelled off.
 Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborhoods, double most,
@@ -57,7 +61,9 @@ Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborho
     }
     const double level = scoring.level(trials.back().score);
     const double change = std::abs(level - scoring.level(scorer.trial(curves, 0, factor).score));
-    if (last == most || level > best + kClearRise || (joins && change < kLevelledOff)) break;
+    if (last == most || has_clearly_risen(level - best, last, scoring) ||
+        (joins && change < kLevelledOff))
+      break;
   }
   Selection selection = best_of(values, trials, true, scoring, workers);
   selection.exact = std::move(exact);
@@ -68,8 +74,8 @@ Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborho
 Selection search_by_fits(const Selection& small,
                          const std::shared_ptr<const Neighborhoods>& neighborhoods, double most,
                          const Scoring& scoring, Workers& workers) {
-  if (scoring.level(small.scores.back()) > scoring.level(small.best_score) + kClearRise)
-    return small;
+  const double rise = scoring.level(small.scores.back()) - scoring.level(small.best_score);
+  if (has_clearly_risen(rise, small.values.back(), scoring)) return small;
   constexpr double kMostRowsWithJags = 50'000;
   const auto scorer = [&](bool subsample) {
     return Objective::one_at_a_time([&, subsample](double k) {
@@ -86,7 +92,7 @@ Selection search_by_fits(const Selection& small,
                                 .high = most,
                                 .step = 2,
                                 .whole_numbers = true,
-                                .jagged = scoring.rows() < kMostRowsWithJags},
+                                .jagged = scoring.effective_rows() < kMostRowsWithJags},
                                objective, scoring, workers);
   add_scores(small, selection);
   return selection;
@@ -103,7 +109,7 @@ Selection select_k(const Smoothing& k, RankWeights weights,
   if (k.is_automatic()) {
     const double most = scoring.rows() - (scoring.leaves_out() ? 1 : 0);
     const bool by_fits = weights == RankWeights::uniform && neighborhoods->sums_flat_ranks() &&
-                         scoring.rows() > kFewestRowsForFits;
+                         scoring.effective_rows() > kFewestRowsForFits;
     const double most_ranks = std::min(most, by_fits ? kEveryKUpTo : kMostRanks);
     const Selection found = search_by_ranks(scorer, *neighborhoods, most_ranks, scoring, workers);
     return by_fits ? search_by_fits(found, neighborhoods, most, scoring, workers) : found;

@@ -9,7 +9,11 @@
 namespace planish::detail {
 
 Scoring::Scoring(Criterion criterion, const Rows& rows)
-    : criterion_(criterion), rows_(static_cast<double>(rows.size())) {
+    : criterion_(criterion), rows_(static_cast<double>(rows.size())), effective_rows_(rows_) {
+  if (rows.score_weights) {
+    const Eigen::Map<const Eigen::ArrayXd> weights(rows.score_weights, rows.size());
+    effective_rows_ = 1 / (weights / weights.sum()).square().sum();
+  }
   const double low = rows.response().minCoeff();
   const double high = rows.response().maxCoeff();
   const double rounding = 1e-15 * std::max(-low, high) + 1e-12 * (high - low);

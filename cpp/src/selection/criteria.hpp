@@ -44,6 +44,8 @@ class Scoring {
   [[nodiscard]] Criterion criterion() const { return criterion_; }
   [[nodiscard]] bool leaves_out() const { return criterion_ == Criterion::loo; }
   [[nodiscard]] double rows() const { return rows_; }
+  /// As many equal weights would make the score as steady.
+  [[nodiscard]] double effective_rows() const { return effective_rows_; }
   /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
@@ -60,6 +62,7 @@ class Scoring {
  private:
   Criterion criterion_;
   double rows_;
+  double effective_rows_;
   double least_mean_square_;
 };
 
