@@ -197,6 +197,17 @@ def test_interpolated_surface(design, predictors, mixing):
     assert_array_equal(blended.predict(outside), exact.predict(outside))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_interpolated_errors_on_clusters(seed):
+    rng = np.random.default_rng(seed)
+    x = 10 * rng.random((5, 3))[rng.integers(0, 5, 3000)] + rng.normal(0, 0.1, (3000, 3))
+    y = np.sin(x).sum(axis=1) + rng.normal(0, 0.3, 3000)
+    exact, blended = (
+        Loess(surface=kind).fit(x, y).predict(x, True)[1] for kind in ("exact", "interpolate")
+    )
+    assert_allclose(blended, exact, rtol=0.25)
+
+
 def test_interpolation_is_exact_with_one_predictor():
     x, y = sample("uniform", 2000)
     assert_array_equal(Loess(surface="interpolate").fit(x, y).fitted_, Loess().fit(x, y).fitted_)

@@ -13,7 +13,8 @@ struct Execution {
   int threads = 0;
   /// Return true to end the call with `Interrupted`.
   std::function<bool()> should_stop{};
-  /// Receives the share of a search or a training run that is done, from 0 to 1.
+  /// Receives the share of a search or a training run that is done, as an estimate from 0 to 1. A
+  /// fit may hold several of those, and the end of the call is not reported.
   std::function<void(double)> progress{};
 };
 

@@ -1,36 +1,31 @@
 #pragma once
 
-#include <functional>
-#include <map>
+#include <array>
+#include <vector>
 
-#include "neighbors/point_tree.hpp"
+#include "planish/types.hpp"
 
 namespace planish::detail {
 
 /// Cells on which a local fit is interpolated by cubics through exact fits at 4^p vertices each.
-///
-/// A cell is halved until it is no wider than the window and matches exact fits at some of its own
-/// rows. One with too few rows to repay its vertices is left to exact fits. Cells lie along the
-/// principal axes of strongly correlated predictors, which keeps their vertices near the data.
 class Mesh {
  public:
   static constexpr Index kMostPredictors = 4;
-
-  /// Exact fits at points, one a column: the value, the logarithm of the influence, and the
-  /// window's width.
-  using Fit = std::function<Eigen::Matrix3Xd(const Eigen::MatrixXd& points)>;
-
-  Mesh(const PointTree& tree, const Fit& fit);
 
   /// One a column.
   [[nodiscard]] const Eigen::MatrixXd& vertices() const { return vertices_; }
   [[nodiscard]] Eigen::MatrixXd values() const { return fits_.topRows(1); }
 
   /// Blends quantities that have a column a vertex. Returns false where an exact fit is needed.
-  bool blend(const double* point, const MatrixView& at_vertices, double* out) const;
+  bool blend(const double* query, const MatrixView& at_vertices, double* out) const;
 
  private:
+  friend class MeshBuilder;
   using Corner = std::array<double, kMostPredictors>;
+
+  static constexpr Index kNodes = 4;  ///< Along each axis
+  /// A cell reaches this share of its sides beyond them.
+  static constexpr double kSlack = 1e-6;
 
   struct Cell {
     Corner low{};
@@ -40,22 +35,21 @@ class Mesh {
     Index left = 0;                 ///< The right half follows it; zero if the cell is not split.
     std::vector<Index> vertices{};  ///< Empty if it is split, or left to exact fits
 
-    [[nodiscard]] Eigen::Vector4d sides() const {
-      return Eigen::Vector4d(high.data()) - Eigen::Vector4d(low.data());
+    [[nodiscard]] Eigen::Array4d sides() const {
+      return Eigen::Array4d(high.data()) - Eigen::Array4d(low.data());
     }
-    static Cell around(const std::vector<Corner>& places, const std::vector<Index>& sites);
-    void tighten(const Cell& bounds);
   };
-  struct Pending;
+
+  explicit Mesh(Index dimension)
+      : dimension_(dimension),
+        per_cell_(Index{1} << (2 * dimension)),
+        cells_(1),
+        vertices_(dimension, 0) {}
 
   /// A point's coordinates along the cells' axes.
   [[nodiscard]] Corner turned(const double* point) const;
-  std::vector<Corner> orient(const PointTree& tree, const std::vector<Index>& sites);
   void blend_in(const Cell& cell, const Corner& point, const MatrixView& at_vertices,
                 double* out) const;
-  void place_vertices(Cell& cell, std::map<Corner, Index>& known,
-                      std::vector<Corner>& points) const;
-  [[nodiscard]] Index roughest_axis(const Cell& cell, const Eigen::Array2d& tolerance) const;
 
   Index dimension_;
   Index per_cell_;

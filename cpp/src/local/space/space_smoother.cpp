@@ -1,6 +1,7 @@
 #include "local/space/space_smoother.hpp"
 
 #include "local/robustness.hpp"
+#include "local/space/mesh_builder.hpp"
 #include "local/space/support.hpp"
 
 namespace planish::detail {
@@ -184,7 +185,7 @@ SpaceSmoother::SpaceSmoother(std::shared_ptr<const SpaceDesign> design, const Re
 const Mesh& SpaceSmoother::mesh(Workers& workers) const {
   return (robust_ ? robust_->mesh : plain_mesh_).get([&] {
     const Pass pass(*this, {.exact = true}, workers);
-    return Mesh(data_.tree, [&](const Eigen::MatrixXd& points) {
+    return build_mesh(data_.tree, [&](const Eigen::MatrixXd& points) {
       Eigen::Matrix3Xd fits(3, points.cols());
       pass.fit_points(points, workers, [&](Index k, const PointFit& fit) {
         fits.col(k) << fit.value, std::log(fit.influence), fit.width;
