@@ -51,6 +51,17 @@ def test_parameters_that_changed_after_the_fit():
     assert copy.deepcopy(planish.Loess(0.2)).get_params() == planish.Loess(0.2).get_params()
 
 
+class Narrow(planish.Loess):
+    def __init__(self, share=0.3):
+        super().__init__(span=share, degree=1)
+        self.share = share
+
+
+def test_a_subclass_with_parameters_of_its_own():
+    x, y = sample("uniform", 100)
+    assert_round_trips(Narrow(0.4).fit(x, y), x)
+
+
 @each(ONE_PREDICTOR)
 def test_the_state_is_plain(make):
     class Plain(pickle.Unpickler):

@@ -10,4 +10,5 @@ Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 # Lists, arrays, masked arrays, pandas and Polars objects have no type in common.
 Data: TypeAlias = Any
 
-Smoothing: TypeAlias = float | Sequence[float] | Floats | Literal["auto"]
+_Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
+Smoothing: TypeAlias = _Number | Sequence[_Number] | np.ndarray[Any, Any] | Literal["auto"]

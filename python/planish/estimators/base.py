@@ -85,9 +85,14 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         return self
 
     @classmethod
+    def _own_class(cls) -> Any:
+        """Give planish's estimator, since a subclass of it may take other parameters."""
+        return next(kind for kind in cls.__mro__ if "_fit_core" in vars(kind))
+
+    @classmethod
     @functools.cache
     def _parameter_names(cls) -> tuple[str, ...]:
-        return tuple(inspect.signature(cls).parameters)
+        return tuple(inspect.signature(cls._own_class()).parameters)
 
     def _response(self, y: Data) -> Floats:
         if y is None:
@@ -166,7 +171,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
     ) -> ModelT:
         """Make the same model again, without any search."""
-        return type(self)(**{**params, **chosen})._fit_core(call, self._axes)
+        fixed: Self = self._own_class()(**{**params, **chosen})
+        return fixed._fit_core(call, self._axes)
 
     def __getstate__(self) -> dict[str, Any]:
         return storage.state_of(self)
@@ -206,6 +212,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
     def predict(self, X: Data, return_std: Literal[False] = False) -> Floats: ...
     @overload
     def predict(self, X: Data, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
+    @overload
+    def predict(self, X: Data, return_std: bool) -> Floats | tuple[Floats, Floats]: ...
     def predict(self, X: Data, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """Evaluate the fit anywhere, outside the data too. A missing x gives NaN.
 
