@@ -252,3 +252,23 @@ def test_plots_without_matplotlib_name_the_extra(run, monkeypatch):
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "planish[plot]" in run("smooth", "prices.csv", "--plot", "out.png", code=1).err
+
+
+def test_smoothing_its_own_output_keeps_the_names_apart(run):
+    run("smooth", "prices.csv", "-o", "once.csv")
+    assert run("smooth", "once.csv", "--y", "fitted").out.startswith("Date,fitted (input),fitted\n")
+
+
+def test_dates_with_and_without_a_zone_are_both_iso_8601(run):
+    PRICES.assign(Date=WTI.index.strftime("%Y-%m-%d 10:00+09:00")).to_csv("zoned.csv", index=False)
+    written = run("compare", "prices.csv", "zoned.csv", *BACKTEST, "-o", "-").out
+    assert ",2019-01-03T10:00:00+09:00," in written
+    assert ",2019-01-03T00:00:00," in written
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf_8(run):
+    name = os.fsdecode(b"caf\xe9.csv")
+    Path("prices.csv").rename(name)
+    written = subprocess.check_output([*COMMAND, "compare", name, *BACKTEST, "-o", "-"])
+    assert b"\ncaf?,naive," in written

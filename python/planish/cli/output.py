@@ -70,7 +70,7 @@ def _replacing(name: str) -> Iterator[Path]:
 
 def _as_text(value: object) -> str:
     """Quote a name as CSV needs, and keep a spreadsheet from running it as a formula."""
-    text = str(value)
+    text = value.isoformat() if isinstance(value, pd.Timestamp) else str(value)
     if text.lstrip(" ").startswith(_FORMULA_STARTS):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if set(text) & set('",;\t\r\n') else text
@@ -100,7 +100,9 @@ def _formatter(column: "pd.Series[Any]") -> _Formatter:
         return lambda rows: values[rows]
     if values.dtype.kind in "iu":
         return lambda rows: values[rows].astype("S")
-    return lambda rows: np.array([_as_text(value).encode() for value in values[rows].tolist()])
+    return lambda rows: np.array(
+        [_as_text(value).encode(errors="replace") for value in values[rows].tolist()]
+    )
 
 
 def write_csv(table: pd.DataFrame, name: str | None) -> None:

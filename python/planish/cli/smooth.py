@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.plot:
         with output.drawing(arguments.plot) as ax:
             model.plot(level=arguments.interval, ax=ax)
+    table = table.rename(columns={name: f"{name} (input)" for name in results})
     output.write_csv(
         pd.concat([table, pd.DataFrame(results, table.index)], axis=1), arguments.output
     )

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -90,8 +91,10 @@ def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
     if all(map(_MIDNIGHT.fullmatch, texts)):
         texts = texts.str[:10]  # Calendar days, which another time zone would move
     try:
-        return pd.to_datetime(texts, format="ISO8601", errors="coerce")
-    except ValueError:  # Several offsets, as around daylight saving time
+        # Before version 3, pandas only warns.
+        with warnings.catch_warnings(action="error", category=FutureWarning):
+            return pd.to_datetime(texts, format="ISO8601", errors="coerce")
+    except (ValueError, FutureWarning):  # Several offsets, as around daylight saving time
         return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
 
 
