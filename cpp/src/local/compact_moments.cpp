@@ -47,6 +47,9 @@ void seed_table(const Sites& sites, const Motion& motion, const Frame frame, dou
   const double* y = sites.y + first;
   for (Index i = 0, steps = motion.steps, available = sites.size - first; i < steps;
        i += kLanes, available -= kLanes) {
+    // The next block goes on from here, too much later for the processor to see a stream.
+    const Index ahead = i + std::min(available - 1, steps);
+    for (const double* column : {x, weight, y}) packet::prefetch(column + ahead);
     const Lanes s = (Lanes::load(x + i, available, 0) - frame.anchor) * inverse_unit;
     std::array<Lanes, kLanes> powers;
     powers[0] = Lanes::load(weight + i, available, 0) * factor;

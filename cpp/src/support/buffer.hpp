@@ -13,6 +13,15 @@ namespace planish::detail {
 /// Asks for huge pages under a large new array, whose page faults would cost more than filling it.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
+/// Frees what `allocate` gave.
+struct Deallocate {
+  bool in_huge_pages = false;
+  void operator()(void* data) const;
+};
+
+/// Uninitialised memory. If it is large, it consists of whole huge pages.
+std::unique_ptr<void, Deallocate> allocate(std::size_t bytes);
+
 /// An uninitialised vector for results.
 inline Eigen::VectorXd new_vector(Index size) {
   Eigen::VectorXd vector(size);
@@ -30,13 +39,11 @@ inline Eigen::MatrixXd new_matrix(Index rows, Index columns) {
 /// An owning array that starts uninitialised, so that the threads that fill it also page it in.
 template <class T>
 class Buffer {
-  static_assert(std::is_trivially_default_constructible_v<T>);
+  static_assert(std::is_trivially_default_constructible_v<T> && alignof(T) <= alignof(double));
 
  public:
   Buffer() = default;
-  explicit Buffer(Index size) : data_(new T[size]), size_(size) {
-    prefer_huge_pages(data_.get(), size * sizeof(T));
-  }
+  explicit Buffer(Index size) : data_(allocate(size * sizeof(T))), size_(size) {}
   Buffer(Index size, const T& value) : Buffer(size) { std::fill_n(data(), size, value); }
   Buffer(Buffer&& other) noexcept
       : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
@@ -49,13 +56,13 @@ class Buffer {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   /// Null when default-constructed.
-  [[nodiscard]] T* data() { return data_.get(); }
-  [[nodiscard]] const T* data() const { return data_.get(); }
-  T& operator[](Index i) { return data_[i]; }
-  const T& operator[](Index i) const { return data_[i]; }
+  [[nodiscard]] T* data() { return static_cast<T*>(data_.get()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(data_.get()); }
+  T& operator[](Index i) { return data()[i]; }
+  const T& operator[](Index i) const { return data()[i]; }
 
  private:
-  std::unique_ptr<T[]> data_;
+  std::unique_ptr<void, Deallocate> data_;
   Index size_ = 0;
 };
 
