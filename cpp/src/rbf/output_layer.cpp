@@ -22,11 +22,11 @@ std::vector<Eigen::MatrixXd> fold_blocks(const TrainingSet& set, const Units& un
                                          Workers& workers, const Fold& fold) {
   const Index width = units.size() + 2;
   const Index grain = block * ceil_div(ceil_div(set.size(), block), 8);
-  std::vector<Eigen::MatrixXd> parts(ceil_div(set.size(), grain),
-                                     Eigen::MatrixXd::Zero(width, width));
+  std::vector<Eigen::MatrixXd> parts(ceil_div(set.size(), grain));
   workers.for_ranges(
       set.size(), grain, units.nanoseconds() + 0.03 * static_cast<double>(width * width),
       [&](Index begin, Index end) {
+        parts[begin / grain].setZero(width, width);
         for (Index first = begin; first < end; first += block) {
           workers.checkpoint();
           fold(parts[begin / grain], design_rows(set, units, first, std::min(end, first + block)));
@@ -55,8 +55,10 @@ bool OutputLayer::reduce_by_products(const TrainingSet& set, const Units& units,
   const auto add = [](Eigen::MatrixXd& sum, const Eigen::MatrixXd& rows) {
     sum.selfadjointView<Eigen::Lower>().rankUpdate(rows.transpose());
   };
-  for (const Eigen::MatrixXd& part : fold_blocks(set, units, units.grain(), workers, add))
+  for (const Eigen::MatrixXd& part : fold_blocks(set, units, units.grain(), workers, add)) {
+    workers.checkpoint();
     products += part;
+  }
   lower = products.topLeftCorner(unknowns, unknowns);
   lower.diagonal().tail(units.size()).array() += ridge;
   const Eigen::VectorXd sizes = lower.diagonal();
