@@ -109,6 +109,17 @@ def test_auto_on_few_rows(model, name, grid, design):
         assert clone(model).fit(x, y).selection_.best_score <= dense * 1.001
 
 
+@pytest.mark.parametrize(
+    ("design", "n", "seed"), [("cauchy", 700, 0), ("lognormal", 4000, 3), ("cauchy", 4000, 1)]
+)
+def test_narrow_dips_that_an_isolated_row_makes(design, n, seed):
+    x, y = sample(design, n, seed, noise=0.05)
+    found, dense = (
+        KernelRegression(h, degree=1).fit(x, y).selection_ for h in ("auto", bandwidths(x))
+    )
+    assert found.best_score <= dense.best_score * 1.001
+
+
 @each_search
 def test_auto_on_data_large_enough_to_subsample(model, name, grid):
     x, y = two_scales(100_000, 0)

@@ -33,7 +33,7 @@ LocalFamily axis_family(const Rows& rows, const LocalSpec& spec, Workers& worker
                 return std::make_shared<const AxisSmoother>(design, windows, workers);
               },
           .nanoseconds = AxisSmoother::kNanoseconds * static_cast<double>(rows.size()) *
-                         (1 + spec.robust_iterations),
+                         (1 + spec.robust_iterations) * (is_compact(spec.kernel) ? 1 : 1.5),
           .scored = spec.robust_iterations == 0 && is_worth_subsampling(axis)
                         ? Scored::subsample_first
                         : Scored::all,

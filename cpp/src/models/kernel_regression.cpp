@@ -19,19 +19,23 @@ void check(const KernelOptions& options, const Rows& rows) {
 }
 
 /// From a bandwidth that reaches no neighbour to one that spans all rows evenly.
-SearchSpace bandwidths(const LocalFamily& family, Kernel kernel, Index rows) {
-  const bool compact = is_compact(kernel);
+SearchSpace bandwidths(const LocalFamily& family, const KernelOptions& options, Index rows) {
+  const bool compact = is_compact(options.kernel);
   const double spacing = family.spacing();
   const double low = (compact ? 0.9 : 0.25) * spacing;
   const double high = 2 * std::max(family.extent, spacing);
-  const bool few = rows < 2000;
+  // Left out, an isolated row is fitted by extrapolation, and its error alone makes narrow dips.
+  const bool spiky = options.degree > 0 && options.criterion == Criterion::loo &&
+                     family.has_few_sites() &&
+                     family.extent > 10 * spacing * static_cast<double>(family.sites);
+  const double step = compact ? (rows < 2000 ? 1.12 : 1.6) : (rows < 500 ? 1.4 : 2.0);
   return {.low = low,
           .high = high,
-          .step = compact ? (few ? 1.12 : 1.6) : (rows < 500 ? 1.4 : 2.0),
+          .step = spiky ? 1.12 : step,
           .lower = 0.03 * low,
           .least = 1e-3 * low,
           .most = 1e4 * high,
-          .jagged = compact && family.has_few_sites()};
+          .jagged = spiky || (compact && family.has_few_sites())};
 }
 
 }  // namespace
@@ -51,8 +55,8 @@ KernelRegression KernelRegression::fit(const MatrixView& x, const VectorView& y,
   std::optional<Selection> selection;
   if (!options.bandwidth.is_fixed()) {
     const Scoring scoring(options.criterion, rows);
-    selection = family.select(options.bandwidth, bandwidths(family, options.kernel, rows.size()),
-                              reach_of, scoring, workers);
+    selection = family.select(options.bandwidth, bandwidths(family, options, rows.size()), reach_of,
+                              scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
   KernelRegression model(std::move(sample), family.make(reach_of(bandwidth)), std::move(selection));
