@@ -84,7 +84,8 @@ std::optional<double> BallSearch::find_in_ring(const double* point, Index k, dou
   if (rank < ring_size_) return order_statistic(ring_.data(), ring_size_, rank);
   std::ranges::sort(tied_ring_);
   for (const auto& [squared, rows] : tied_ring_) {
-    if ((rank -= rows) < 0) return squared;
+    if (rank < rows) return squared;
+    rank -= rows;
   }
   return std::nullopt;
 }
