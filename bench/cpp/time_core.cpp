@@ -29,7 +29,7 @@ Model fit(const std::string& method, const Eigen::VectorXd& x, const Eigen::Vect
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using Clock = std::chrono::steady_clock;
   if (argc != 3) return 2;
   Eigen::VectorXd x(std::stol(argv[2]));
@@ -43,4 +43,7 @@ int main(int argc, char** argv) {
     best = std::min<std::chrono::duration<double>>(best, Clock::now() - start);
   }
   std::cout << best.count() << '\n';
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
