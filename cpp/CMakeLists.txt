@@ -42,6 +42,8 @@ function(planish_add_core target type)
   planish_set_interface(${target})
   target_include_directories(${target} PRIVATE ${root}/src)
   target_compile_definitions(${target} PRIVATE PLANISH_BUILDING EIGEN_DONT_PARALLELIZE)
+  # Under a memory cap, a stack that cannot grow is a crash, and a full heap only an exception.
+  target_compile_definitions(${target} PRIVATE EIGEN_STACK_ALLOCATION_LIMIT=8192)
   if(type STREQUAL "STATIC")
     target_compile_definitions(${target} PUBLIC PLANISH_STATIC)
   endif()

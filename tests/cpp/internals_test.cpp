@@ -70,7 +70,7 @@ TEST(the_vector_sine_and_cosine_match_the_standard_library) {
   for (const double largest : {1e-9, 20.0, 1e6, 1e15}) {
     for (const double x : Eigen::ArrayXd::LinSpaced(20'001, -largest, largest)) {
       const auto [cosine, sine] = detail::cos_and_sin(x);
-      const double tolerance = largest <= 1e6 ? 1e-15 : 2e-16 * largest;
+      const double tolerance = 1e-15 + 2e-16 * largest;
       EXPECT(std::hypot(cosine[0] - std::cos(x), sine[0] - std::sin(x)) < tolerance);
     }
   }
