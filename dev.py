@@ -56,12 +56,17 @@ def install(extras: str, *groups: str) -> None:
     )
 
 
-def cmake_and_test(source: Path, name: str, *options: str) -> None:
-    """Configure, build and test a CMake project against the environment's Eigen."""
+def cmake(source: Path, name: str, *options: str) -> None:
+    """Configure and build a CMake project against the environment's Eigen."""
     prefixes = os.pathsep.join([str(SITE), str(BUILD / "installed")])
     configure = ("-S", source, "-B", BUILD / name, "-GNinja", "--log-level=WARNING", *options)
     call("cmake", *configure, CMAKE_PREFIX_PATH=prefixes)
     call("cmake", "--build", BUILD / name, "--parallel", str(os.cpu_count()), "--", "--quiet")
+
+
+def cmake_and_test(source: Path, name: str, *options: str) -> None:
+    """Build a CMake project, and run its tests."""
+    cmake(source, name, *options)
     call("ctest", "--test-dir", BUILD / name, "--output-on-failure")
 
 
@@ -150,17 +155,8 @@ def wheel(*pythons: str) -> None:
 def bench(*arguments: str) -> None:
     """Run the benchmarks."""
     install("plot", "bench")
-    cmake_options = (
-        "-S",
-        ROOT / "bench/cpp",
-        "-B",
-        BUILD / "bench",
-        "-GNinja",
-        "--log-level=WARNING",
-    )
     if not arguments or "interfaces" in arguments:
-        call("cmake", *cmake_options, CMAKE_PREFIX_PATH=str(SITE))
-        call("cmake", "--build", BUILD / "bench", "--parallel", str(os.cpu_count()))
+        cmake(ROOT / "bench/cpp", "bench")
     call("python", "-m", "bench", *arguments)
 
 
