@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "rbf/training.hpp"
+#include "selection/subsample.hpp"
 #include "support/elementary.hpp"
 #include "support/median.hpp"
 #include "support/sort.hpp"
@@ -55,6 +56,26 @@ TEST(sorting_and_medians_match_the_standard_library) {
       EXPECT(detail::median(x.data(), size, workers) ==
              0.5 * (x[order[(size - 1) / 2]] + x[order[size / 2]]));
       EXPECT(detail::order_statistic(x.data(), size, size / 7) == x[order[size / 7]]);
+    }
+  }
+}
+
+TEST(a_subsample_estimates_plain_and_weighted_sums) {
+  constexpr Index kItems = 120'000;
+  for (const Index stride : {1, 2, 12}) {
+    for (const Index period : {1, 2, 3, 12, 1000}) {
+      const auto weight = [period](Index item) { return item % period == period - 1 ? 1.0 : 0.0; };
+      const detail::Subsample picks(kItems, stride, weight);
+      double items = 0;
+      double weights = 0;
+      for (Index i = 0; i < picks.size(); ++i) {
+        EXPECT(picks.picks_before(picks[i].item) == i);
+        items += picks[i].count;
+        weights += picks[i].count * weight(picks[i].item);
+      }
+      EXPECT(picks.size() <= kItems / stride + 1);
+      EXPECT(std::abs(items / kItems - 1) < 0.01);
+      EXPECT(std::abs(weights * static_cast<double>(period) / kItems - 1) < 0.01);
     }
   }
 }

@@ -32,14 +32,16 @@ struct Target {
   double y;
   double weight;
   double score_weight;
+  double count;  ///< How many rows it stands for
 };
 
 template <RankWeights Weights>
-void add_row(const Target target, const Shell first, std::span<const Shell> later,
-             const std::vector<double>& ks, Curves& curves) {
+void add_target(const Target target, const Shell first, std::span<const Shell> later,
+                const std::vector<double>& ks, Curves& curves) {
   RankSum<Weights> weight;
   RankSum<Weights> moment;
   RankSum<Weights> own;
+  const double score_weight = target.count * target.score_weight;
   double rank = 0;
   Index next = 0;
   const auto add_rank = [&](double rank_weight, double rank_moment, double own_weight) {
@@ -49,7 +51,7 @@ void add_row(const Target target, const Shell first, std::span<const Shell> late
     if (++rank < ks[next]) return;
     const double share = 1 / weight.total();
     const double error = target.y - moment.total() * share;
-    curves.squares[next] += target.score_weight * error * error;
+    curves.squares[next] += score_weight * error * error;
     curves.df[next++] += own.total() * share;
   };
   // Tied rows share their ranks, which is the same as each rank holding their mean.
@@ -60,55 +62,81 @@ void add_row(const Target target, const Shell first, std::span<const Shell> late
       add_rank(shell.weight * share, shell.moment * share, own_weight * share);
     }
   };
-  add_shell(first, target.weight);
+  add_shell(first, target.count * target.weight);
   for (Index i = 0; i < std::ssize(later) && next < std::ssize(ks); ++i) add_shell(later[i], 0);
-  curves.weight += target.score_weight;
-  ++curves.rows;
+  curves.weight += score_weight;
+  curves.rows += target.count;
+}
+
+/// The rows with each site's own sorted by their values, since ties keep the order of the input.
+std::vector<Index> rank_tied_rows(const RowOrder& order, const OrderedResponse& response,
+                                  Workers& workers) {
+  std::vector<Index> rows = consecutive(0, order.rows());
+  const Index rows_a_site = order.rows() / order.sites();
+  workers.for_ranges(order.sites(), ceil_div(kRowGrain, rows_a_site),
+                     50.0 * static_cast<double>(rows_a_site), [&](Index begin, Index end) {
+                       Index comparisons = 0;
+                       const auto precedes = [&](Index a, Index b) {
+                         if (++comparisons % kRowGrain == 0) workers.checkpoint();
+                         if (response.y[a] != response.y[b]) return response.y[a] < response.y[b];
+                         return std::pair(response.weight(a), response.score_weight(a)) <
+                                std::pair(response.weight(b), response.score_weight(b));
+                       };
+                       for (Index site = begin; site < end; ++site)
+                         std::sort(rows.begin() + order.first_row(site),
+                                   rows.begin() + order.first_row(site + 1), precedes);
+                     });
+  return rows;
 }
 
 }  // namespace
 
-void KScorer::add_site(Index site, const Neighborhood& found, const std::vector<double>& ks,
-                       Index stride, Curves& curves) const {
+void KScorer::add_row(Index site, Index row, double count, const Neighborhood& found,
+                      const std::vector<double>& ks, Curves& curves) const {
   const OrderedResponse& response = neighborhoods_.response();
-  const auto add = weights_ == RankWeights::uniform  ? add_row<RankWeights::uniform>
-                   : weights_ == RankWeights::linear ? add_row<RankWeights::linear>
-                                                     : add_row<RankWeights::quadratic>;
+  const auto add = weights_ == RankWeights::uniform  ? add_target<RankWeights::uniform>
+                   : weights_ == RankWeights::linear ? add_target<RankWeights::linear>
+                                                     : add_target<RankWeights::quadratic>;
   const bool leave_out = scoring_.leaves_out();
-  for (Index row = first_scored(site, stride); row < order_.first_row(site + 1); row += stride) {
-    add({response.y[row] - found.level, leave_out ? 0 : response.weight(row),
-         response.score_weight(row)},
-        leave_out ? first_shell_without(neighborhoods_, found, site, row) : found.shells[0],
-        found.shells.subspan(1), ks, curves);
-  }
+  add({response.y[row] - found.level, leave_out ? 0 : response.weight(row),
+       response.score_weight(row), count},
+      leave_out ? first_shell_without(neighborhoods_, found, site, row) : found.shells[0],
+      found.shells.subspan(1), ks, curves);
 }
 
 Curves KScorer::sums(const std::vector<double>& ks, Index stride, double from, double to) const {
+  const OrderedResponse& response = neighborhoods_.response();
+  const auto rank = [&] { return rank_tied_rows(order_, response, workers_); };
+  const Index* ranked = stride > 1 && order_.has_ties() ? ranked_rows_.get(rank).data() : nullptr;
+  const auto row_of = [ranked](Index item) { return ranked ? ranked[item] : item; };
+  const Subsample picks(order_.rows(), stride,
+                        [&](Index item) { return response.score_weight(row_of(item)); });
+
   const Depth depth{static_cast<Index>(ks.back()) + (scoring_.leaves_out() ? 1 : 0)};
-  const Index sites = order_.sites();
-  // A fixed number of partial sums keeps memory independent of rows times candidates.
-  constexpr Index kParts = 64;
   const Index grain = neighborhoods_.grain(depth);
-  const double cost = neighborhoods_.nanoseconds(depth) * static_cast<double>(order_.rows()) /
-                      static_cast<double>(sites * stride);
+  const auto first_pick = [&](Index site) { return picks.picks_before(order_.first_row(site)); };
   const auto task = [&](Index begin, Index end) {
     Curves curves(std::ssize(ks));
-    std::vector<Index> scored;
-    for (Index site = begin; site < end; scored.clear()) {
-      for (; site < end && std::ssize(scored) < grain; ++site) {
-        if (first_scored(site, stride) < order_.first_row(site + 1)) scored.push_back(site);
-      }
+    for (Index first = begin; first < end; first += grain) {
+      const Index last = std::min(end, first + grain);
+      std::vector<Index> sites;
+      for (Index i = first; i < last; i = first_pick(sites.back() + 1))
+        sites.push_back(order_.site_of(picks[i].item));
       workers_.checkpoint();
-      neighborhoods_.at_sites(scored, depth, [&](Index at, const Neighborhood& found) {
-        add_site(at, found, ks, stride, curves);
+      neighborhoods_.at_sites(sites, depth, [&](Index site, const Neighborhood& found) {
+        const Index stop = std::min(last, first_pick(site + 1));
+        for (Index i = std::max(first, first_pick(site)); i < stop; ++i)
+          add_row(site, row_of(picks[i].item), picks[i].count, found, ks, curves);
       });
     }
-    workers_.report(std::lerp(from, to, static_cast<double>(end) / static_cast<double>(sites)));
+    workers_.report(
+        std::lerp(from, to, static_cast<double>(end) / static_cast<double>(picks.size())));
     return curves;
   };
-  return workers_.sum_ranges(sites,
-                             std::max<Index>(ceil_div(sites, kParts), order_.has_ties() ? 1 : 32),
-                             cost, Curves(std::ssize(ks)), task);
+  // A fixed number of partial sums keeps memory independent of rows times candidates.
+  constexpr Index kParts = 64;
+  return workers_.sum_ranges(picks.size(), std::max<Index>(ceil_div(picks.size(), kParts), 32),
+                             neighborhoods_.nanoseconds(depth), Curves(std::ssize(ks)), task);
 }
 
 }  // namespace planish::detail

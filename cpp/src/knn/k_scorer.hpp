@@ -3,6 +3,8 @@
 #include "knn/neighborhoods.hpp"
 #include "planish/rank_weights.hpp"
 #include "selection/criteria.hpp"
+#include "selection/subsample.hpp"
+#include "support/lazy.hpp"
 
 namespace planish::detail {
 
@@ -33,7 +35,7 @@ class KScorer {
         scoring_(scoring),
         workers_(workers) {}
 
-  /// Sums for ascending ks over every `stride`-th row, reported as progress from `from` to `to`.
+  /// Sums for ascending ks from one in `stride` rows, reported as progress from `from` to `to`.
   [[nodiscard]] Curves sums(const std::vector<double>& ks, Index stride, double from,
                             double to) const;
 
@@ -42,18 +44,15 @@ class KScorer {
   }
 
  private:
-  [[nodiscard]] Index first_scored(Index site, Index stride) const {
-    return ceil_div(order_.first_row(site), stride) * stride;
-  }
-
-  void add_site(Index site, const Neighborhood& found, const std::vector<double>& ks, Index stride,
-                Curves& curves) const;
+  void add_row(Index site, Index row, double count, const Neighborhood& found,
+               const std::vector<double>& ks, Curves& curves) const;
 
   RankWeights weights_;
   const Neighborhoods& neighborhoods_;
   const RowOrder& order_;
   const Scoring& scoring_;
   Workers& workers_;
+  Lazy<std::vector<Index>> ranked_rows_;
 };
 
 }  // namespace planish::detail

@@ -85,7 +85,8 @@ Selection search_by_fits(const Selection& small,
   };
   const Objective objective{
       .exact = scorer(false),
-      .estimate = is_worth_subsampling(neighborhoods->order()) ? scorer(true) : nullptr,
+      .estimate =
+          is_worth_subsampling(neighborhoods->order().sites(), scoring) ? scorer(true) : nullptr,
       .nanoseconds = scoring.rows() * neighborhoods->nanoseconds({1, 1}),
       .concurrent = false};
   Selection selection = search({.low = small.best_value,

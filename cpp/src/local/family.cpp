@@ -15,7 +15,7 @@ LocalFamily spline_kernel_family(const Rows& rows, Workers& workers) {
                 return std::make_shared<const SplineKernelSmoother>(data, reach.bandwidth, workers);
               },
           .nanoseconds = SplineKernelSmoother::kNanoseconds * static_cast<double>(rows.size()),
-          .scored = is_worth_subsampling(*data->axis) ? Scored::subsample_first : Scored::all,
+          .scored = Scored::subsample_first,
           .sites = data->axis->sites(),
           .extent = data->axis->range(),
           .spacing = [data] { return data->axis->typical_gap(); }};
@@ -34,9 +34,7 @@ LocalFamily axis_family(const Rows& rows, const LocalSpec& spec, Workers& worker
               },
           .nanoseconds = AxisSmoother::kNanoseconds * static_cast<double>(rows.size()) *
                          (1 + spec.robust_iterations) * (is_compact(spec.kernel) ? 1 : 1.5),
-          .scored = spec.robust_iterations == 0 && is_worth_subsampling(axis)
-                        ? Scored::subsample_first
-                        : Scored::all,
+          .scored = spec.robust_iterations == 0 ? Scored::subsample_first : Scored::all,
           .sites = axis.sites(),
           .extent = axis.range(),
           .spacing = [design] { return design->data.axis->typical_gap(); }};
@@ -78,8 +76,9 @@ Selection LocalFamily::select(const Smoothing& smoothing, SearchSpace space,
       return make(reach_of(value))->score(scoring, subsample, workers);
     });
   };
+  const bool screens = scored == Scored::subsample_first && is_worth_subsampling(sites, scoring);
   const Objective objective{.exact = scorer(scored == Scored::subsample_only),
-                            .estimate = scored == Scored::subsample_first ? scorer(true) : nullptr,
+                            .estimate = screens ? scorer(true) : nullptr,
                             .nanoseconds = nanoseconds,
                             .concurrent = nanoseconds < kLongFit};
   if (scored == Scored::subsample_only) space.tolerance = kSubsampleTolerance;

@@ -7,7 +7,7 @@ namespace planish::detail {
 /// Which rows a search scores.
 enum class Scored : std::uint8_t {
   all,
-  subsample_first,  ///< A subsample finds the basins, and all rows decide.
+  subsample_first,  ///< On large data a subsample finds the basins. All rows decide.
   subsample_only,
 };
 

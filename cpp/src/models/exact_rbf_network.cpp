@@ -10,7 +10,7 @@ using namespace detail;
 namespace {
 
 constexpr Index kMostSites = 20'000;
-/// A search for the ridge fits and scores at most this many sites.
+/// A search for the ridge fits and scores up to about this many sites.
 constexpr Index kMostSearchedSites = 1200;
 // The share of the spread of y that rounding may reach. A search keeps clear of the final limit.
 constexpr double kSearchTolerance = 1e-8;
@@ -36,7 +36,7 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
   const auto best_ridge = [&](double spread) {
     if (options.ridge.is_automatic()) {
       return RidgePath::of_kernel(set, spread, workers)
-          .select(options.ridge, set.step == 1, scoring, workers);
+          .select(options.ridge, set.picks.is_whole(), scoring, workers);
     }
     const auto score = [&](double ridge) {
       const auto system = KernelSystem::solve(set, Units::alike(set.points, spread), ridge,
@@ -56,7 +56,7 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
                        .narrowest = std::min(0.01, narrowest),
                        .widest = widest,
                        .nanoseconds = 0.2 * std::pow(set.size(), 3),
-                       .subsampled = set.step > 1};
+                       .subsampled = !set.picks.is_whole()};
   return spreads.run(options.spread, options.ridge, data.scaling.unit(), {}, scoring, workers);
 }
 

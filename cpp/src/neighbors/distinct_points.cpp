@@ -33,17 +33,4 @@ DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) 
   set_order(std::move(sorted.order), repeats, workers);
 }
 
-Eigen::MatrixXd DistinctPoints::pick(const Eigen::MatrixXd& points, Index stride, Workers& workers,
-                                     Index padding) const {
-  const Index count = ceil_div(sites(), stride);
-  Eigen::MatrixXd picked = new_matrix(count + padding, points.cols());
-  picked.bottomRows(padding).setZero();
-  for (Index j = 0; j < points.cols(); ++j) {
-    workers.for_ranges(count, kRowGrain, 2, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) picked(i, j) = points(origin(first_row(i * stride)), j);
-    });
-  }
-  return picked;
-}
-
 }  // namespace planish::detail

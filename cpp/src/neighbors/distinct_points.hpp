@@ -9,9 +9,20 @@ class DistinctPoints : public RowOrder {
  public:
   DistinctPoints(const Eigen::MatrixXd& points, Workers& workers);
 
-  /// One row a site, for the sites 0, `stride`, 2 `stride`, ..., and then `padding` rows of zeros.
-  [[nodiscard]] Eigen::MatrixXd pick(const Eigen::MatrixXd& points, Index stride, Workers& workers,
-                                     Index padding = 0) const;
+  /// One row for each of `count` sites, the i-th being site_at(i), and then `padding` rows of
+  /// zeros.
+  template <class SiteAt>
+  [[nodiscard]] Eigen::MatrixXd pick(const Eigen::MatrixXd& points, Index count, Workers& workers,
+                                     const SiteAt& site_at, Index padding = 0) const {
+    Eigen::MatrixXd picked = new_matrix(count + padding, points.cols());
+    picked.bottomRows(padding).setZero();
+    for (Index j = 0; j < points.cols(); ++j) {
+      workers.for_ranges(count, kRowGrain, 2, [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) picked(i, j) = points(origin(first_row(site_at(i))), j);
+      });
+    }
+    return picked;
+  }
 };
 
 }  // namespace planish::detail

@@ -122,7 +122,9 @@ Eigen::MatrixXd kmeans(const Eigen::MatrixXd& points, const DistinctPoints& dist
   Eigen::ArrayXd counts(ceil_div(distinct.sites(), stride));
   for (Index i = 0; i < counts.size(); ++i)
     counts[i] = static_cast<double>(distinct.rows_in(i * stride, i * stride + 1));
-  Clustering clustering(distinct.pick(points, stride, workers), std::move(counts), count, workers);
+  Eigen::MatrixXd thinned =
+      distinct.pick(points, counts.size(), workers, [stride](Index i) { return i * stride; });
+  Clustering clustering(std::move(thinned), std::move(counts), count, workers);
   clustering.seed(seed);
   return clustering.iterate();
 }

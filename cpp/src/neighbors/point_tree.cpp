@@ -59,7 +59,7 @@ PointTree::PointTree(const Eigen::MatrixXd& points, Workers& workers) {
   const DistinctPoints distinct(points, workers);
   const Index size = distinct.sites();
   const Index columns = points.cols();
-  coordinates_ = distinct.pick(points, 1, workers, kPadding);
+  coordinates_ = distinct.pick(points, distinct.sites(), workers, std::identity(), kPadding);
   Buffer<Index> ids(size);
   std::iota(ids.data(), ids.data() + size, 0);
   // Boxes rule out less in more dimensions, so there a leaf is scanned in longer strides.

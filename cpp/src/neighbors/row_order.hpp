@@ -15,6 +15,11 @@ class RowOrder {
   [[nodiscard]] Index rows_in(Index begin, Index end) const {
     return first_row(end) - first_row(begin);
   }
+  [[nodiscard]] Index site_of(Index row) const {
+    if (!has_ties()) return row;
+    const Index* first = first_row_.data();
+    return std::upper_bound(first, first + sites(), row) - first - 1;
+  }
   /// The position of a row in the input.
   [[nodiscard]] Index origin(Index row) const { return origin_[row]; }
 

@@ -8,7 +8,7 @@ namespace planish::detail {
 namespace {
 
 constexpr Index kMostAutomaticCentres = 512;
-/// A search fits and scores at most this many sites.
+/// A search fits and scores up to about this many sites.
 constexpr Index kMostSearchedSites = 10'000;
 constexpr double kClearGain = 0.01;
 
@@ -77,7 +77,7 @@ class CentreSearch {
              .widest = 2 * std::max(spacing, data_.scaling.extent()),
              .nanoseconds =
                  static_cast<double>(set_.size() * count) * (10 + 0.1 * static_cast<double>(count)),
-             .subsampled = set_.step > 1}};
+             .subsampled = !set_.picks.is_whole()}};
   }
 
   void tune(Candidate& candidate, std::optional<double> tolerance) const {

@@ -236,7 +236,7 @@ Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const 
       .most = 1e6 * size_,
       .with_zero = may_interpolate,
       .thorough = false,
-      .tolerance = set_->step > 1 ? std::optional(kSubsampleTolerance) : std::nullopt};
+      .tolerance = set_->picks.is_whole() ? std::nullopt : std::optional(kSubsampleTolerance)};
   return detail::select(ridge, space, objective, scoring, workers);
 }
 

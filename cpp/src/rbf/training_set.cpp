@@ -6,12 +6,17 @@ TrainingSet::TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints
                          const OrderedResponse& all_rows, Index stride, Workers& workers)
     : order(distinct),
       response(all_rows),
-      step(stride),
-      points(distinct.pick(all_points, stride, workers)) {
-  using Strided = Eigen::Map<const Eigen::ArrayXd, 0, Eigen::InnerStride<>>;
-  weights = Strided(response.sites.weight, size(), Eigen::InnerStride<>(stride));
+      picks(Subsample::of_sites(distinct, all_rows, stride)),
+      points(distinct.pick(all_points, picks.size(), workers,
+                           [this](Index i) { return picks[i].item; })),
+      weights(size()),
+      y(size()) {
+  for (Index i = 0; i < size(); ++i) {
+    const auto [site, count] = picks[i];
+    weights[i] = response.sites.weight[site] * count / static_cast<double>(stride);
+    y[i] = response.sites.y[site];
+  }
   roots = weights.sqrt();
-  y = Strided(response.sites.y, size(), Eigen::InnerStride<>(stride));
   mean = y[0] + (weights * (y - y[0])).sum() / weights.sum();
   y -= mean;
 }
@@ -19,8 +24,9 @@ TrainingSet::TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints
 RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
   const OrderedResponse& response = set.response;
   const double y = response.y[row];
-  const double residual = (y - response.sites.y[site * set.step]) + scale * residuals[site];
-  const double share = response.weight(row) / set.weights[site];
+  const Index among_all = set.picks[site].item;
+  const double residual = (y - response.sites.y[among_all]) + scale * residuals[site];
+  const double share = response.weight(row) / response.sites.weight[among_all];
   const double loo_residual = share == 1
                                   ? residuals[site] / others_share[site]
                                   : residual / (1 - share + share * scale * others_share[site]);
@@ -34,8 +40,11 @@ RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
 
 Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
   ErrorSums sums;
-  set.for_rows(
-      [&](Index site, Index row) { row_fit(set, site, row).add_to(sums, scoring.leaves_out()); });
+  set.for_rows([&](Index site, Index row) {
+    ErrorSums own;
+    row_fit(set, site, row).add_to(own, scoring.leaves_out());
+    sums += own.times(set.picks[site].count);
+  });
   return scoring(sums);
 }
 

@@ -4,12 +4,13 @@
 #include "neighbors/scaling.hpp"
 #include "neighbors/sites.hpp"
 #include "selection/row_smoother.hpp"
+#include "selection/subsample.hpp"
 
 namespace planish::detail {
 
 /// Rows for a network: scaled points, with equal ones pooled into sites, in an order of their own.
 struct TrainingSet {
-  /// Keeps every `stride`-th site.
+  /// Keeps about one in `stride` sites.
   TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints& distinct,
               const OrderedResponse& all_rows, Index stride, Workers& workers);
 
@@ -19,15 +20,16 @@ struct TrainingSet {
   template <class Visit>
   void for_rows(const Visit& visit) const {
     for (Index site = 0; site < size(); ++site) {
-      order.for_rows(site * step, site * step + 1,
+      order.for_rows(picks[site].item, picks[site].item + 1,
                      [&](Index /*site*/, Index row) { visit(site, row); });
     }
   }
 
   const RowOrder& order;
   const OrderedResponse& response;
-  Index step;
+  Subsample picks;
   Eigen::MatrixXd points;
+  /// Lowered for sites that were the likelier to be picked, so that the fit stays the same.
   Eigen::ArrayXd weights;
   Eigen::ArrayXd roots;  ///< Of the weights
   double mean;           ///< Of y, weighted
@@ -45,7 +47,7 @@ struct NetworkData {
   NetworkData(const NetworkData&) = delete;
   NetworkData& operator=(const NetworkData&) = delete;
 
-  /// At most `sites` sites, for a search.
+  /// Up to about `sites` sites, for a search.
   [[nodiscard]] TrainingSet subsample(Index sites, Workers& workers) const {
     return {points, distinct, response, ceil_div(all.size(), sites), workers};
   }

@@ -21,6 +21,10 @@ struct ErrorSums {
     df += leverage;
     ++rows;
   }
+  /// These sums, standing for `count` like them.
+  [[nodiscard]] ErrorSums times(double count) const {
+    return {count * squares, count * weight, count * df, count * rows};
+  }
   void operator+=(const ErrorSums& other) {
     squares += other.squares;
     weight += other.weight;

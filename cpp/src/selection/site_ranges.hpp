@@ -1,7 +1,7 @@
 #pragma once
 
-#include "neighbors/row_order.hpp"
 #include "selection/criteria.hpp"
+#include "support/workers.hpp"
 
 namespace planish::detail {
 
@@ -9,9 +9,11 @@ namespace planish::detail {
 inline constexpr Index kSubsampleRuns = 512;
 inline constexpr Index kSubsampleRunLength = 64;
 
-/// Whether a subsample is so much smaller than the whole that estimates from it save time.
-inline bool is_worth_subsampling(const RowOrder& order) {
-  return order.sites() >= 3 * kSubsampleRuns * kSubsampleRunLength;
+/// Whether estimates from a subsample save time, and rest on enough rows that have score weight.
+inline bool is_worth_subsampling(Index sites, const Scoring& scoring) {
+  constexpr double kFewestEffectiveRows = 1000;
+  const double share = kSubsampleRuns * kSubsampleRunLength / static_cast<double>(sites);
+  return share <= 1.0 / 3 && share * scoring.effective_rows() >= kFewestEffectiveRows;
 }
 
 /// Adds up task(begin, end) over ranges of at most `grain` sites: all, or those of the subsample.

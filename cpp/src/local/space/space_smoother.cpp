@@ -223,12 +223,17 @@ void SpaceSmoother::evaluate(const Queries& queries, const Answers& answers,
 ErrorSums SpaceSmoother::visit_rows(const Visit& visit, Workers& workers) const {
   const PointTree& tree = data_.tree;
   const OrderedResponse& response = data_.response;
-  const Index stride = visit.subsample ? design_->score_stride : 1;
+  const Subsample all(tree.sites());
+  const Subsample& picks = !visit.subsample ? all : design_->scored_sites.get([&] {
+    return Subsample::of_sites(tree, response, design_->score_stride);
+  });
   const Pass pass(*this, {.exact = visit.subsample}, workers);
   const auto sum_range = [&](Index begin, Index end) {
     Task task(pass);
-    RowSink sink(visit.take);
-    for (Index site = begin * stride; site < std::min(tree.sites(), end * stride); site += stride) {
+    ErrorSums sums;
+    for (Index i = begin; i < end; ++i) {
+      const Index site = picks[i].item;
+      RowSink sink(visit.take);
       const PointFit& fit = task.at_site(tree, site);
       std::vector<std::pair<Index, RowFit>> refits;
       tree.for_rows(site, site + 1, [&](Index, Index row) {
@@ -246,11 +251,11 @@ ErrorSums SpaceSmoother::visit_rows(const Visit& visit, Workers& workers) const 
         found.loo_residual = found.y - task.without(site, row);
         sink.add(found);
       }
+      sums += sink.finish().times(picks[i].count);
     }
-    return sink.finish();
+    return sums;
   };
-  return workers.sum_ranges(ceil_div(tree.sites(), stride), grain_, nanoseconds_, ErrorSums{},
-                            sum_range);
+  return workers.sum_ranges(picks.size(), grain_, nanoseconds_, ErrorSums{}, sum_range);
 }
 
 ResidualSum SpaceSmoother::residual_sum(Workers& workers) const {

@@ -2,6 +2,7 @@
 
 #include "local/space/mesh.hpp"
 #include "local/space/point_fit.hpp"
+#include "selection/subsample.hpp"
 #include "support/lazy.hpp"
 
 namespace planish::detail {
@@ -15,8 +16,9 @@ struct SpaceDesign {
 
   LocalSpec spec;
   SpaceData data;
-  double depth;        ///< Of a Gaussian window
-  Index score_stride;  ///< A search scores every so many sites.
+  double depth;                  ///< Of a Gaussian window
+  Index score_stride;            ///< A search scores one in so many sites,
+  Lazy<Subsample> scored_sites;  ///< which are these.
 };
 
 /// Local polynomial regression with several predictors.
