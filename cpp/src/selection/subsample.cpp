@@ -14,11 +14,13 @@ Subsample::Subsample(Index items, Index stride, const std::function<double(Index
     mean_weight += score_weight(item) / static_cast<double>(items);
   // The items' chances lie end to end, with one mark in each unit. Golden-ratio offsets keep the
   // marks out of step with any period in the data.
-  const auto mark_in = [](double unit) {
-    return unit + std::fmod((unit + 1) * std::numbers::phi, 1.0);
+  Index units = 0;
+  const auto next_mark = [&units] {
+    const auto end = static_cast<double>(++units);
+    return end - 1 + std::fmod(end * std::numbers::phi, 1.0);
   };
   double position = 0;
-  double mark = mark_in(0);
+  double mark = next_mark();
   for (Index item = 0; item < items; ++item) {
     const double chance =
         (1 + score_weight(item) / mean_weight) / (2 * static_cast<double>(stride));
@@ -27,9 +29,9 @@ Subsample::Subsample(Index items, Index stride, const std::function<double(Index
       continue;
     }
     position += chance;
-    double hits = 0;
-    for (; mark < position; mark = mark_in(std::floor(mark) + 1)) ++hits;
-    if (hits > 0) picks_.push_back({item, hits / chance});
+    const Index before = units;
+    while (mark < position) mark = next_mark();
+    if (units > before) picks_.push_back({item, static_cast<double>(units - before) / chance});
   }
 }
 
