@@ -14,12 +14,13 @@ def knn_matrix(x, at, k, weights="uniform", sample_weight=1.0, leave_out=False):
     by_rank = np.r_[np.arange(k, 0, -1.0) ** POWERS[weights], np.zeros(len(x))]
     for j, x0 in enumerate(at):
         distance = np.sqrt((((x - x0) / scale) ** 2).sum(axis=1))
-        order = [i for i in np.argsort(distance) if not (leave_out and i == j)]
+        order = np.argsort(distance)
+        order = order[order != j] if leave_out else order
         ranked, start = distance[order], 0
+        ends = np.searchsorted(ranked, ranked + tie_tolerance(x0 / scale, ranked), side="right")
         while start < min(k, len(order)):
-            edge = ranked[start] + tie_tolerance(x0 / scale, ranked[start])
-            end = np.searchsorted(ranked, edge, side="right")
-            rows[j, order[start:end]] = by_rank[start:end].mean()
+            end = ends[start]
+            rows[j, order[start:end]] = by_rank[start:end].sum() / (end - start)
             start = end
     rows *= sample_weight
     return rows / rows.sum(axis=1, keepdims=True)
