@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from designs import sample_several
+from designs import DESIGNS, sample, sample_several
+from oracles.knn import knn_matrix
 from planish import ExactRBFNetwork, KernelRegression, KNNRegression, Loess, RBFNetwork
 
 
-def wave(n, seed=0):
+def wave(n):
     x = np.linspace(0, 1, n)
-    return x, np.sin(12 * x) + np.random.default_rng(seed).normal(0, 0.3, n)
+    return x, np.sin(12 * x) + np.random.default_rng(0).normal(0, 0.3, n)
 
 
 def score_of(model, scored):
@@ -24,6 +25,34 @@ def test_a_few_scored_rows_all_count(model):
     model.fit(X, y, score_weight=scored)
     assert not model.selection_.exact.any()
     assert_allclose(model.selection_.best_score, score_of(model, scored), rtol=1e-8)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_few_scored_rows_of_knn_on_awkward_designs(design):
+    x, y = sample(design, 400_000)
+    scored = np.arange(400_000) % 80_000 == 7
+    model = KNNRegression(weights="linear").fit(x, y, score_weight=scored)
+    assert not model.selection_.exact.any()
+    errors = [
+        y[i] - knn_matrix(np.delete(x, i), x[[i]], model.k_, "linear") @ np.delete(y, i)
+        for i in np.flatnonzero(scored)
+    ]
+    assert_allclose(model.selection_.best_score, np.mean(np.square(errors)), rtol=1e-8)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_few_scored_rows_of_loess_on_awkward_designs(design):
+    X, y = sample_several(design, 12_000)
+    scored = np.arange(12_000) % 600 == 7
+    model = Loess([0.01, 0.3]).fit(X, y, score_weight=scored)
+    assert_allclose(model.selection_.best_score, score_of(model, scored), rtol=1e-8)
+
+
+def test_a_grid_is_screened_only_on_enough_scored_rows():
+    x, y = sample("lognormal", 100_000)
+    assert not KernelRegression().fit(x, y).selection_.exact.all()
+    scored = np.arange(100_000) % 2000 == 7
+    assert KernelRegression().fit(x, y, score_weight=scored).selection_.exact.all()
 
 
 @pytest.mark.parametrize("phase", [0, 1])
