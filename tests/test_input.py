@@ -6,6 +6,7 @@ import decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
@@ -33,6 +34,9 @@ NUMBERS = {
     "pandas": lambda v: pd.Series(v, index=np.arange(len(v))[::-1]),
     "nullable": lambda v: pd.Series(v, dtype="Int64"),
     "polars": pl.Series,
+    "arrow": pa.array,
+    "chunks": lambda v: pa.chunked_array([v[:7], v[7:]]),
+    "arrow in pandas": lambda v: pd.Series(v, dtype="float64[pyarrow]"),
 }
 
 MISSING = {
@@ -41,6 +45,7 @@ MISSING = {
     "masked": lambda v: np.ma.masked_array(np.where(GAP, np.inf, v), GAP),
     "masked integers": lambda v: np.ma.masked_array(v.astype(int), GAP),
     "pandas NA": lambda v: pd.Series(v, dtype="Int64").mask(GAP),
+    "arrow null": lambda v: pa.array(v.astype(int), mask=GAP),
     "polars null": lambda v: pl.Series(np.where(GAP, None, v.astype(int)).tolist()),
 }
 
@@ -50,6 +55,14 @@ TIMES = {
     "date objects": lambda d: d.tolist(),
     "datetime objects": lambda d: d.astype("M8[s]").tolist(),
     "index": pd.DatetimeIndex,
+    "text": lambda d: d.astype(str).tolist(),
+    "spelled text": lambda d: pd.Series(d).dt.strftime("%b %d, %Y"),
+    "categories": lambda d: pd.Series(d, dtype="category"),
+    "period objects": lambda d: pd.DatetimeIndex(d).to_period("D").astype(object),
+    "arrow": pa.array,
+    "arrow table": lambda d: pa.table({"day": d}),
+    "arrow days in pandas": lambda d: pd.Series(d.tolist(), dtype="date32[pyarrow]"),
+    "arrow times in pandas": lambda d: pd.Series(d.astype("M8[s]"), dtype="timestamp[s][pyarrow]"),
     "zoned": lambda d: pd.Series(d).dt.tz_localize("UTC").dt.tz_convert("America/New_York"),
     "periods": lambda d: pd.DatetimeIndex(d).to_period("D"),
     "frame": lambda d: pd.DataFrame({"day": d}),
@@ -143,7 +156,7 @@ def test_inputs_and_results_are_the_callers_own(make):
         ((X, Y, []), "sample_weight must be of the same length as the data, 40; got 0"),
         ((X, Y, None, 0 * X), "score_weight must be positive"),
         ((X.astype(str), Y), "X must be numbers or dates, not text"),
-        ((pd.Series(DATES.astype(str)), Y), "X must be numbers or dates, not text; got '2020"),
+        ((pd.Series(["a"] * 40), Y), "X must be numbers or dates, not text; got 'a'"),
         ((X, DATES), "y must hold numbers; got dates"),
         ((X + 0j, Y), "X must be real"),
         ((3.0, Y), "X must be a sequence"),
@@ -189,6 +202,8 @@ def test_bad_queries():
         model.predict(X)
     with pytest.raises(ValueError, match="X has 2 features, but Loess is expecting 1"):
         model.predict(np.c_[DATES, DATES])
+    with pytest.raises(ValueError, match="at must be one predictor"):
+        planish.lowess(X, Y, at=np.c_[X, X])
     with pytest.raises(ValueError, match="at must be finite"):
         planish.lowess(X, Y, at=[np.inf])
     with pytest.raises(ValueError, match="x must be one predictor"):

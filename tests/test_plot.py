@@ -120,3 +120,82 @@ def test_loess_window(ax):
     assert_allclose(x[[0, -1]], [4 - h, 4 + h])
     assert_allclose(drawn, local(x), atol=1e-10)
     assert_allclose(line(ax, "fitted value").ravel(), [4, local(4)])
+
+
+def points_of(ax):
+    return np.concatenate([drawn.get_xydata() for drawn in ax.lines if drawn.get_marker() == "o"])
+
+
+def assert_all_data_show(ax):
+    ax.figure.draw_without_rendering()
+    assert not ax.yaxis_inverted()
+    places = ax.transData.transform(points_of(ax))
+    assert ax.bbox.count_contains(places) == len(places)
+    assert ax.get_legend().get_window_extent().count_contains(places) == 0
+
+
+@pytest.mark.parametrize("levels", [(0, 10), (10, 0)])
+@pytest.mark.parametrize("panels", [1, 2])
+@pytest.mark.parametrize("draw", [plot.fit, lambda model, ax: plot.loess_window(model, 4, ax=ax)])
+def test_two_models_share_an_axis(levels, panels, draw):
+    axes = Figure().subplots(1, panels, sharey=True, squeeze=False)[0]
+    for i, level in enumerate(levels):
+        draw(planish.Loess().fit(X, Y + level), ax=axes[i % panels])
+    for panel in axes:
+        assert_all_data_show(panel)
+
+
+def test_two_searches_share_an_axis(ax):
+    models = [planish.KernelRegression().fit(X, size * Y) for size in (1, 10)]
+    for model in models:
+        plot.selection(model, ax=ax)
+    bottom, top = ax.get_ylim()
+    assert bottom < models[0].selection_.best_score < models[1].selection_.best_score < top
+
+
+def test_a_vast_band_does_not_squeeze_the_data(ax):
+    model = planish.PenalizedSpline(1e-9).fit(np.where(X > 5, X + 50, X), Y)
+    assert np.ptp(model.plot(ax=ax).get_ylim()) < 3 * np.ptp(Y)
+
+
+def test_limits_that_were_set_stay(ax):
+    ax.set_ylim(-7, 7)
+    assert planish.Loess().fit(X, Y).plot(ax=ax).get_ylim() == (-7, 7)
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_the_legend_of_a_small_panel_covers_nothing(layout):
+    panel = Figure(figsize=(6, 4), layout=layout).subplots(2, 2)[0, 0]
+    planish.Loess().fit(X, np.random.default_rng(0).uniform(size=200)).plot(ax=panel)
+    assert_all_data_show(panel)
+
+
+def test_titles(ax):
+    model = planish.SmoothingSpline(df=12).fit(X, Y)
+    assert model.plot().get_title("left") == "SmoothingSpline, df 12"
+    ax.set_title("Mine")
+    model.plot(ax=ax)
+    assert (ax.get_title(), ax.get_title("left")) == ("Mine", "")
+
+
+def test_colour_and_label(ax):
+    planish.Loess().fit(X, Y).plot(ax=ax, color="green", label="north")
+    assert {drawn.get_color() for drawn in ax.lines} == {"green"}
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["north"]
+
+
+def test_fits_to_different_data_show_their_own_points(ax):
+    plot.fits([planish.Loess().fit(X, Y), planish.Loess().fit(X + 1, Y + 10)], ax=ax)
+    curves, points = ax.lines[::2], ax.lines[1::2]
+    assert [drawn.get_color() for drawn in points] == [drawn.get_color() for drawn in curves]
+    assert_allclose(points_of(ax), np.r_[np.c_[X, Y], np.c_[X + 1, Y + 10]])
+    assert len(ax.get_legend().get_texts()) == 2
+
+
+def test_a_surface_is_blank_far_from_the_data(ax):
+    rng = np.random.default_rng(0)
+    x = np.c_[X, X + rng.normal(0, 0.3, 200)]
+    y = 20 * (x[:, 0] - x[:, 1]) ** 2
+    filled = planish.Loess().fit(x, y).plot(ax=ax).collections[0]
+    assert filled.levels[-1] < 200  # The empty corners reach 2,000.
+    assert not any(path.contains_point((1, 9)) for path in filled.get_paths())

@@ -8,6 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from planish import read_table
+from planish._core import core
+from planish.reading import parsing
+from planish.reading.quoting import fields
 
 DATES = pd.date_range("2018-09-08", periods=12)
 CLOSE = np.round(995.25 + 1.5 * np.arange(12), 2)
@@ -175,8 +178,8 @@ AMBIGUOUS = "Date,Close\n01/02/2024,1\n01/03/2024,2\n"
         ("a,b\n1,5%\n2,0.06", "line 3: .* mixes percentages"),
         ("d,y\n24/01/15,1\n24/01/16,2", "line 2: .* may start with its year"),
         ("x,y\n<1,<0.5\n<2,<0.5\n3,1\n4,2\n5,3", "line 2: '<1' in x"),
-        (with_line(2, "2018-01-01;5"), "line 2: '2018-01-01;5' in Date"),
-        (text() + "2018-09-30;5", "line 14: '2018-09-30;5' in Date"),
+        (with_line(2, "2018-01-01;5"), "line 2: '2018-01-01;5' has 1 of the 2 fields"),
+        (text() + "2018-09-30;5", "line 14: '2018-09-30;5' has 1 of the 2 fields"),
         (with_line(6, "########,5"), "line 6: '########' in Date"),
         (with_line(6, "2018091,5", text(date="{:%Y%m%d}".format)), "line 6: '2018091' in Date"),
         ('x,y,n\n1,2,pipe\n2,3,"\n3,4,"\n4,5,d', "line 3: a quotation mark is never closed"),
@@ -201,3 +204,20 @@ def test_options_settle_it():
     assert list(read(AMBIGUOUS, columns=[" CLOSE"])) == ["Close"]
     with pytest.raises(ValueError, match=r"cannot be read as text .* encoding="):
         read("é,b\n1,2".encode("cp1252"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("sep", [",", "\t", " ", "¦"])
+def test_the_quick_count_of_fields_is_that_of_the_split(sep):
+    rng = np.random.default_rng(0)
+    lines = ["".join(rng.choice([sep, sep, '"', '""', "a", " "], 12)) for _ in range(3000)]
+    counts = core.field_counts("\n".join(lines).encode(), sep)
+    assert counts.tolist() == [len(fields(line, sep)) for line in lines]
+
+
+def test_a_file_that_is_parsed_in_parts(monkeypatch):
+    monkeypatch.setattr(parsing, "_BYTES_A_PART", 500)
+    content = with_line(700, "7,5*", with_line(300, "", with_line(40, "3,", LONG)))
+    expected = np.insert(np.arange(1000) / 4, [38, 696], [np.nan, 5])
+    assert_array_equal(read(content)["y"], expected)
+    with pytest.raises(ValueError, match="line 900 has more fields"):
+        read(with_line(900, "3,1,5", content))

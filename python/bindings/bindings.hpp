@@ -22,6 +22,7 @@ void bind_knn_regression(py::module_& module);
 void bind_spline(py::module_& module);
 void bind_rbf(py::module_& module);
 void bind_csv_rows(py::module_& module);
+void bind_field_counts(py::module_& module);
 
 /// A number, a list of candidates, or None for a search.
 using SmoothingArgument = std::optional<std::variant<double, std::vector<double>>>;

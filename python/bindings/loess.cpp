@@ -22,14 +22,20 @@ void bind_loess(py::module_& module) {
       .def("robustness_weights", &Loess::robustness_weights);
   module.def(
       "lowess",
-      [](const VectorView& x, const SeriesView& y, double span, int degree, int robust_iterations,
-         std::optional<Eigen::VectorXd> weights, std::optional<Eigen::VectorXd> at, int threads) {
-        const LowessOptions options{span, degree, robust_iterations,
-                                    std::move(weights).value_or(Eigen::VectorXd()), std::move(at)};
+      [](const VectorView& x, const SeriesView& y, double span, std::optional<Index> neighbors,
+         int degree, int robust_iterations, std::optional<Eigen::VectorXd> weights,
+         std::optional<Eigen::VectorXd> at, int threads) {
+        const LowessOptions options{span,
+                                    degree,
+                                    robust_iterations,
+                                    std::move(weights).value_or(Eigen::VectorXd()),
+                                    std::move(at),
+                                    neighbors};
         return without_gil(threads, py::none(),
                            [&](const Execution& how) { return lowess(x, y, options, how); });
       },
-      "x"_a, "y"_a, "span"_a, "degree"_a, "robust_iterations"_a, "weights"_a, "at"_a, "threads"_a);
+      "x"_a, "y"_a, "span"_a, "neighbors"_a, "degree"_a, "robust_iterations"_a, "weights"_a, "at"_a,
+      "threads"_a);
 }
 
 }  // namespace planish::python

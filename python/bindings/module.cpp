@@ -2,6 +2,7 @@
 
 PYBIND11_MODULE(PLANISH_MODULE, module) {
   using namespace planish::python;
+  module.def("thread_count", &planish::thread_count, "requested"_a);
   bind_model(module);
   bind_loess(module);
   bind_kernel_regression(module);
@@ -9,4 +10,5 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_spline(module);
   bind_rbf(module);
   bind_csv_rows(module);
+  bind_field_counts(module);
 }

@@ -27,7 +27,8 @@ _HOMES = {
     "Forecaster": "forecast.forecaster",
     "compare": "forecast.backtest",
     "Comparison": "forecast.comparison",
-    "read_table": "reading.table",
+    "read_table": "reading.read_table",
+    "TrainingData": "_training_data",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from planish import model_selection as model_selection
     from planish import plot as plot
     from planish._lowess import lowess as lowess
+    from planish._training_data import TrainingData as TrainingData
     from planish.estimators.kernel import KernelRegression as KernelRegression
     from planish.estimators.knn import KNNRegression as KNNRegression
     from planish.estimators.loess import Loess as Loess
@@ -51,7 +53,7 @@ if TYPE_CHECKING:
     from planish.forecast.backtest import compare as compare
     from planish.forecast.comparison import Comparison as Comparison
     from planish.forecast.forecaster import Forecaster as Forecaster
-    from planish.reading.table import read_table as read_table
+    from planish.reading.read_table import read_table as read_table
 else:
     __all__ = [*_HOMES]
 

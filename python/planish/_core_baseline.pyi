@@ -214,6 +214,7 @@ def lowess(
     x: Floats,
     y: Floats,
     span: float,
+    neighbors: int | None,
     degree: int,
     robust_iterations: int,
     weights: Floats | None,
@@ -221,3 +222,5 @@ def lowess(
     threads: int,
 ) -> Floats: ...
 def csv_rows(columns: Sequence[np.ndarray[Any, Any]]) -> bytes: ...
+def field_counts(text: bytes, sep: str) -> np.ndarray[Any, np.dtype[np.int32]]: ...
+def thread_count(requested: int) -> int: ...

@@ -1,17 +1,17 @@
 """Turns what users pass as data into float arrays, once for all estimators."""
 
-import datetime
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from planish import _containers, _options
+from planish._containers import EXACT_INTEGERS, Column
 from planish._options import refusal
-from planish._types import Data, Floats
+from planish._types import Array, Data, Floats
+from planish.dates.columns import DURATION_TYPES, as_duration
 
 _DAY = np.timedelta64(1, "D")
-_EXACT_INTEGERS = 2**53
-_TIME_TYPES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
 class Axis(NamedTuple):
@@ -23,6 +23,7 @@ class Axis(NamedTuple):
 
     kind: str = "numbers"
     origin: Any = 0
+    zoned: bool | None = None  # Whether dates have a time zone; None where that is not known
 
     @property
     def offset(self) -> float:
@@ -35,101 +36,33 @@ class Axis(NamedTuple):
 NUMBERS = Axis()
 
 
-def _from_objects(name: str, values: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """Type an array of Python objects, with None and pandas' NA as missing."""
-    import pandas as pd
+class Converted(NamedTuple):
+    """Points that are floats on a fit's axes already, one a row."""
 
-    present = ~pd.isna(values)
-    known = values[present]
-    first = known[0] if known.size else 0.0
-    if text := next((item for item in known if isinstance(item, str | bytes)), None):
-        raise refusal(name, "numbers or dates, not text", text)
-    if isinstance(first, pd.Period):
-        return pd.PeriodIndex(values).to_timestamp().to_numpy()
-    if isinstance(first, _TIME_TYPES):
-        if odd := [item for item in known if not isinstance(item, _TIME_TYPES)]:
-            raise refusal(name, "all dates or all numbers", odd[0])
-        if isinstance(first, datetime.time):
-            return pd.to_timedelta(np.where(present, values.astype(str), "NaT")).to_numpy()
-        if isinstance(first, datetime.timedelta | np.timedelta64):
-            return pd.to_timedelta(values).to_numpy()
-        return pd.to_datetime(values, utc=True).tz_localize(None).to_numpy()
-    if present.all() and all(isinstance(item, int) and abs(item) < 2**63 for item in known):
-        return values.astype(np.int64)
-    numbers = np.full(values.shape, np.nan)
-    try:
-        numbers[present] = known
-    except (TypeError, ValueError, OverflowError) as error:
-        raise _NotNumericError(f"{name} must hold numbers or dates: {error}") from None
-    return numbers
+    points: Floats
 
 
-class _NotNumericError(ValueError, TypeError):
-    """Bad input is a ValueError here, and scikit-learn expects a TypeError for this one."""
-
-
-def _typed(name: str, data: Data) -> tuple[np.ndarray[Any, Any], np.ndarray[Any, Any] | None]:
-    """Give an array of numbers, dates or durations, and where it is masked."""
-    dtype = getattr(data, "dtype", None)
-    if hasattr(data, "toarray"):
-        raise _NotNumericError(f"{name} must be dense; got a sparse matrix: pass {name}.toarray()")
-    if hasattr(dtype, "tz"):
-        return np.asarray(data, dtype=f"M8[{dtype.unit}]"), None  # type: ignore[union-attr]
-    mask = np.ma.getmaskarray(data) if hasattr(data, "_sharedmask") else None
-    try:
-        values = np.asarray(data)
-    except ValueError:
-        raise refusal(name, "rectangular, with the same length in every row", data) from None
-    if values.ndim == 0:
-        raise refusal(name, "a sequence or an array (a single value goes in a list)", data)
-    if values.dtype.kind == "c":
-        raise ValueError(f"{name} must be real; got {values.dtype}. Complex data not supported")
-    if values.dtype.kind not in "biufMmO":
-        raise refusal(name, "numbers or dates, not text", values.flat[0] if values.size else values)
-    return values, mask
-
-
-def is_table(data: Data) -> bool:
-    """Tell a pandas or Polars table."""
-    return hasattr(data, "columns") and hasattr(data, "shape")
-
-
-def _table_columns(table: Data) -> list[Data]:
-    if hasattr(table, "iloc"):
-        return [table.iloc[:, i] for i in range(table.shape[1])]
-    return [table[column] for column in table.columns]
-
-
-def column_names(data: Data) -> list[str] | None:
-    """Give a table's column names, if all are strings."""
-    if not is_table(data):
-        return None
-    names = list(data.columns)
-    return names if names and all(isinstance(name, str) for name in names) else None
-
-
-def _natural_axis(values: np.ndarray[Any, Any]) -> Axis:
-    kind = values.dtype.kind
+def _natural_axis(known: Array, zoned: bool) -> Axis:
+    kind = known.dtype.kind
     if kind == "M":
-        known = values[~np.isnat(values)]
-        return Axis("dates", known.min() if known.size else np.datetime64(0, "D"))
+        return Axis("dates", known.min() if known.size else np.datetime64(0, "D"), zoned)
     if kind == "m":
         return Axis("durations")
-    if kind in "iu" and values.size:
-        low, high = int(values.min()), int(values.max())
-        if low > _EXACT_INTEGERS or high < -_EXACT_INTEGERS:
+    if kind in "iu" and known.size:
+        low, high = int(known.min()), int(known.max())
+        if low > EXACT_INTEGERS or high < -EXACT_INTEGERS:
             return Axis("numbers", low)
     return NUMBERS
 
 
-def _days_since(dates: np.ndarray[Any, Any], origin: np.datetime64) -> Floats:
+def _days_since(dates: Array, origin: np.datetime64) -> Floats:
     # Whole days and their remainders are apart, since nanoseconds span only 584 years.
     day, origin_day = dates.astype("M8[D]"), origin.astype("M8[D]")
     days: Floats = (day - origin_day) / _DAY + ((dates - day) - (origin - origin_day)) / _DAY
     return days
 
 
-def _to_floats(values: np.ndarray[Any, Any], axis: Axis) -> Floats:
+def _to_floats(values: Array, axis: Axis) -> Floats:
     if axis.kind == "dates":
         return _days_since(values, axis.origin)
     if axis.kind == "durations":
@@ -147,51 +80,86 @@ def _to_floats(values: np.ndarray[Any, Any], axis: Axis) -> Floats:
     return exact
 
 
-def _column(name: str, data: Data, axis: Axis | None) -> tuple[Floats, Axis]:
-    values, mask = _typed(name, data)
-    if values.dtype.kind == "O":
-        present = values if mask is None else np.where(mask, np.array(None), values)
-        values = _from_objects(name, present)
-    if values.dtype.kind in "Mm" and np.datetime_data(values.dtype)[0] in ("Y", "M", "W"):
-        values = values.astype(f"{values.dtype.kind}8[D]")
-    found = _natural_axis(values if mask is None else values[~mask])
-    if axis is None:
-        axis = found
-    elif found.kind != axis.kind and values.size:
-        raise ValueError(f"{name} must hold {axis.kind}; got {found.kind}")
-    floats = _to_floats(values, axis) if values.size else np.empty(values.shape)
-    return (floats if mask is None else np.where(mask, np.nan, floats)), axis
+def _check_like_the_fit(name: str, found: Axis, fitted: Axis) -> None:
+    if found.kind != fitted.kind:
+        raise ValueError(f"{name} must hold {fitted.kind}; got {found.kind}")
+    if fitted.zoned is not None and found.zoned != fitted.zoned:
+        ours, theirs = ("with", "without") if found.zoned else ("without", "with")
+        remedy = "None" if found.zoned else "zone"
+        raise ValueError(
+            f"{name} has dates {ours} a time zone, and the fit had dates {theirs} one, so they "
+            f"could be hours apart; convert them with pandas' tz_localize({remedy})"
+        )
+
+
+def _on_axis(name: str, column: Column, axis: Axis | None) -> tuple[Floats, Axis]:
+    values, missing = column.values, column.missing
+    known = values if missing is None else values[~missing]
+    if values.dtype.kind in "Mm":
+        if np.datetime_data(values.dtype)[0] in ("Y", "M", "W"):
+            values = values.astype(f"{values.dtype.kind}8[D]")
+        known = known[~np.isnat(known)].astype(values.dtype, copy=False)
+    found = _natural_axis(known, column.zoned)
+    axis = axis or found
+    if not known.size or (found.kind != axis.kind and (known != known).all()):
+        return np.full(values.shape, np.nan), axis  # Missing values of any type suit any axis.
+    _check_like_the_fit(name, found, axis)
+    floats = _to_floats(values, axis)
+    return (floats if missing is None else np.where(missing, np.nan, floats)), axis
 
 
 def _is_plain(data: Data) -> bool:
-    return type(data) is np.ndarray and data.dtype == np.float64 and data.flags.aligned
+    is_floats = type(data) is np.ndarray and data.dtype == np.float64
+    return is_floats and data.flags.aligned and 1 <= data.ndim <= 2
+
+
+def _named_columns(name: str, data: Data) -> tuple[int, list[tuple[str, Data]]]:
+    """Give the number of rows, and each column with what a message calls it."""
+    if _containers.is_table(data):
+        names = (f"column {label!r} of {name}" for label in _containers.table_labels(data))
+        return data.shape[0], list(zip(names, _containers.table_columns(data), strict=True))
+    if _containers.is_vector(data):
+        return len(data), [(name, data)]
+    values = _containers.as_array(name, data)
+    if values.ndim > 2:
+        raise refusal(name, "of shape (n,) or (n, p)", values.shape)
+    if values.ndim == 1:
+        return len(values), [(name, values)]
+    return len(values), [(f"column {i} of {name}", part) for i, part in enumerate(values.T)]
 
 
 def predictors(
     name: str, data: Data, axes: Sequence[Axis] | None = None
 ) -> tuple[Floats, tuple[Axis, ...]]:
     """Give an ``(n, p)`` float array and each column's axis, which are those of a fit if given."""
-    if _is_plain(data) and 1 <= data.ndim <= 2:
+    if _is_plain(data):
         matrix = data[:, None] if data.ndim == 1 else data
         plain = (NUMBERS,) * matrix.shape[1]
         if axes is None or axes == plain:
             return np.asfortranarray(matrix), plain
-    if is_table(data):
-        rows, columns = data.shape[0], _table_columns(data)
-    else:
-        values, mask = _typed(name, data)
-        if values.ndim > 2:
-            raise refusal(name, "of shape (n,) or (n, p)", values.shape)
-        whole = values if mask is None else data
-        rows, columns = len(values), [whole] if values.ndim == 1 else list(whole.T)
+    rows, columns = _named_columns(name, data)
     if axes is not None and len(columns) != len(axes):
         raise WidthError(len(columns))
     matrix = np.empty((rows, len(columns)), order="F")
     found = []
-    for i, column in enumerate(columns):
-        matrix[:, i], axis = _column(name, column, None if axes is None else axes[i])
+    for i, (called, part) in enumerate(columns):
+        column = _containers.column(called, part)
+        matrix[:, i], axis = _on_axis(called, column, None if axes is None else axes[i])
         found.append(axis)
     return matrix, tuple(found)
+
+
+def queries(name: str, data: Data, axes: Sequence[Axis]) -> Floats:
+    """Give points on a fit's axes. One number or date is one point."""
+    if isinstance(data, Converted):
+        return predictors(name, data.points, (NUMBERS,) * len(axes))[0]
+    if isinstance(data, np.ndarray) and data.ndim == 0:
+        data = data[None]
+    elif isinstance(data, str | np.generic) or not (
+        hasattr(data, "__len__") or hasattr(data, "__array__") or data is None
+    ):
+        data = [data]
+    return predictors(name, data, axes)[0]
 
 
 class WidthError(ValueError):
@@ -204,13 +172,15 @@ class WidthError(ValueError):
 
 def numbers(name: str, data: Data) -> Floats:
     """Give a float array of one or two dimensions, with NaN for what is missing."""
-    if _is_plain(data) and 1 <= data.ndim <= 2:
+    if _is_plain(data):
         return data  # type: ignore[no-any-return]
-    values, mask = _typed(name, data)
+    if _containers.is_vector(data):
+        return _on_axis(name, _containers.column(name, data), NUMBERS)[0]
+    values = _containers.as_array(name, data)
     if values.ndim > 2:
         raise refusal(name, "of one or two dimensions", values.shape)
-    flat = values.ravel() if mask is None else np.ma.masked_array(values, mask).ravel()
-    return _column(name, flat, NUMBERS)[0].reshape(values.shape)
+    flat = _containers.column(name, values.ravel())
+    return _on_axis(name, flat, NUMBERS)[0].reshape(values.shape)
 
 
 def vector(name: str, data: Data) -> Floats:
@@ -229,3 +199,15 @@ def weights(name: str, data: Data, rows: int) -> Floats | None:
     if len(values) != rows:
         raise refusal(name, f"of the same length as the data, {rows}", len(values))
     return values
+
+
+def distance(name: str, value: object, axes: Sequence[Axis]) -> float:
+    """Accept a length along x: a number, or on dates a duration such as ``"30D"``, in days."""
+    duration = as_duration(value) if isinstance(value, str) else value
+    if isinstance(value, str) and duration is None:
+        raise refusal(name, "a number, a duration such as '30D', candidates or 'auto'", value)
+    if not isinstance(duration, DURATION_TYPES):
+        return _options.number(name, value)
+    if len(axes) > 1 or axes[0].kind == "numbers":
+        raise refusal(name, "a number unless X is one column of dates", value)
+    return float(predictors(name, [duration])[0][0, 0])

@@ -1,21 +1,18 @@
 """LOWESS in one call, with nothing heavier than NumPy loaded."""
 
-from planish import _input, _options
+import warnings
+
+from planish import _containers, _input, _options
 from planish._core import core
 from planish._types import Data, Floats
 
+# A whole span this large was meant as a number of rows, as in MATLAB's `smooth`.
+_FEWEST_ROWS_MEANT = 5
 
-def _one_predictor(
-    name: str, data: Data, axes: tuple[_input.Axis, ...] | None
-) -> tuple[Floats, tuple[_input.Axis, ...]]:
-    try:
-        matrix, found = _input.predictors(name, data, axes)
-        if len(found) != 1:
-            raise _input.WidthError(len(found))
-    except _input.WidthError as error:
-        rule = "one predictor (planish.Loess takes several)"
-        raise ValueError(f"{name} must be {rule}; got {error.columns} columns") from None
-    return matrix[:, 0], found
+
+def _not_one_predictor(name: str, columns: int) -> ValueError:
+    rule = "one predictor (planish.Loess takes several)"
+    return ValueError(f"{name} must be {rule}; got {columns} columns")
 
 
 def lowess(
@@ -25,6 +22,7 @@ def lowess(
     *,
     degree: int = 1,
     robust_iterations: int = 3,
+    neighbors: int | None = None,
     weights: Data = None,
     at: Data = None,
     n_jobs: int | None = None,
@@ -44,6 +42,8 @@ def lowess(
         Of the local polynomial, 0 to 3.
     robust_iterations : int
         Refits that down-weight large residuals.
+    neighbors : int, optional
+        A number of rows in each window, in place of ``span``.
     weights : array-like of shape (n,), optional
         Precision weights. A row with weight zero is left out.
     at : array-like, optional
@@ -62,18 +62,32 @@ def lowess(
     >>> planish.lowess([3, 0, 1, 2, 4, 5], [6, 0, 2, float("nan"), 8, 10], span=1).round(6) + 0
     array([ 6.,  0.,  2.,  4.,  8., 10.])
     """
-    x_values, axes = _one_predictor("x", x, None)
+    _containers.check_alignment(x=x, y=y, weights=weights)
+    matrix, axes = _input.predictors("x", x)
+    if len(axes) != 1:
+        raise _not_one_predictor("x", len(axes))
+    try:
+        points = None if at is None else _input.queries("at", at, axes)[:, 0]
+    except _input.WidthError as error:
+        raise _not_one_predictor("at", error.columns) from None
+    if isinstance(span, int) and span >= _FEWEST_ROWS_MEANT and neighbors is None:
+        message = (
+            f"span={span} is {span} times all the rows, so the fit is nearly one polynomial; for "
+            f"windows of {span} rows, pass neighbors={span}"
+        )
+        warnings.warn(message, stacklevel=2)
     series = _input.numbers("y", y)
     if not series.flags.forc:
         series = series.copy()
     smoothed = core.lowess(
-        x_values,
+        matrix[:, 0],
         series[:, None] if series.ndim == 1 else series,
         _options.number("span", span),
+        None if neighbors is None else _options.whole("neighbors", neighbors),
         _options.whole("degree", degree),
         _options.whole("robust_iterations", robust_iterations),
-        _input.weights("weights", weights, len(x_values)),
-        None if at is None else _one_predictor("at", at, axes)[0],
+        _input.weights("weights", weights, len(matrix)),
+        points,
         _options.threads(n_jobs),
     )
     return smoothed[:, 0] if series.ndim == 1 else smoothed

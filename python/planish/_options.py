@@ -77,16 +77,26 @@ def threads(n_jobs: object) -> int:
     return count
 
 
+def is_auto(value: object) -> bool:
+    """Tell the request for a search."""
+    return isinstance(value, str) and value == "auto"
+
+
+def is_searched(value: object) -> bool:
+    """Tell a smoothing parameter that is ``"auto"`` or a list of candidates."""
+    return is_auto(value) or np.ndim(value) > 0  # type: ignore[arg-type]
+
+
 def smoothing(
     name: str, value: object, convert: Callable[[str, object], float] = number
 ) -> float | list[float] | None:
     """Read a smoothing parameter: a number, a list of candidates, or None for ``"auto"``."""
-    if isinstance(value, str) or value is None:
-        if value != "auto":
-            raise refusal(name, "a number, a sequence of candidates or 'auto'", value)
+    if is_auto(value):
         return None
+    if value is None or (isinstance(value, str) and convert is number):
+        raise refusal(name, "a number, a sequence of candidates or 'auto'", value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
-    if isinstance(value, Iterable):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return [convert(name, candidate) for candidate in value]
     return convert(name, value)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planish import _input, _options
+from planish import _containers, _input, _options
 from planish._types import Data, Floats
 
 __all__ = ["DieboldMariano", "diebold_mariano", "mape", "mase"]
@@ -44,6 +44,7 @@ def mape(actual: Data, forecast: Data) -> float:
     >>> mape([100, 200], [110, 190])
     7.5
     """
+    _containers.check_alignment(actual=actual, forecast=forecast)
     truth = _finite("actual", actual)
     return float(_percentages(_absolute_errors(truth, "forecast", forecast), truth).mean())
 
@@ -66,6 +67,7 @@ def mase(actual: Data, forecast: Data, history: Data, period: int = 1) -> float:
     >>> mase([7, 9], [8, 8], history=[1, 3, 5])
     0.5
     """
+    _containers.check_alignment(actual=actual, forecast=forecast)
     past, lag = _input.vector("history", history), _options.at_least("period", period, 1)
     steps = np.abs(past[lag:] - past[:-lag])
     steps = steps[~np.isnan(steps)]
@@ -130,6 +132,7 @@ def diebold_mariano(
     >>> test.statistic < 0, test.p_value < 0.01
     (True, True)
     """
+    _containers.check_alignment(actual=actual, first=first, second=second)
     truth = _finite("actual", actual)
     steps = _options.at_least("horizon", horizon, 1)
     if steps >= len(truth):

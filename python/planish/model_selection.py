@@ -7,9 +7,16 @@ from typing import Any, SupportsFloat
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.model_selection import BaseCrossValidator, LeaveOneOut, ParameterGrid, check_cv
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    GroupKFold,
+    LeaveOneGroupOut,
+    LeaveOneOut,
+    ParameterGrid,
+    check_cv,
+)
 
-from planish import _input, _options, metrics
+from planish import _containers, _input, _options, metrics
 from planish._progress import Progress
 from planish._types import Data, Floats
 from planish.estimators.base import Smoother
@@ -27,11 +34,14 @@ _METRICS: dict[str, Metric] = {
 }
 
 
-def _splitter(cv: Any) -> Any:
+def _splitter(cv: Any, groups: Data) -> Any:
+    """Make a splitter of "loo" or a number of folds. Given groups, it keeps each one together."""
     if isinstance(cv, str):
         if cv != "loo":
             raise _options.refusal("cv", "'loo', a number of folds or a splitter", cv)
-        return LeaveOneOut()
+        return LeaveOneOut() if groups is None else LeaveOneGroupOut()
+    if groups is not None and (cv is None or isinstance(cv, int | np.integer)):
+        return GroupKFold() if cv is None else GroupKFold(cv)
     return check_cv(cv)
 
 
@@ -55,6 +65,9 @@ class GapSplit(BaseCrossValidator):  # type: ignore[misc]
     (array([0, 1, 7, 8]), array([4]))
     """
 
+    # With metadata routing on, scikit-learn passes groups only to a splitter that asks for them.
+    __metadata_request__split = {"groups": True}  # noqa: RUF012
+
     def __init__(self, cv: Any = "loo", *, gap: int) -> None:
         self.cv = cv
         self.gap = gap
@@ -69,7 +82,7 @@ class GapSplit(BaseCrossValidator):  # type: ignore[misc]
         (array([3, 4, 5]), array([0, 1]))
         """
         gap = _options.at_least("gap", self.gap, 0)
-        for train, test in _splitter(self.cv).split(X, y, groups):
+        for train, test in _splitter(self.cv, groups).split(X, y, groups):
             held = np.sort(test)
             near = np.searchsorted(held, train - gap) < np.searchsorted(held, train + gap, "right")
             if near.all():
@@ -85,7 +98,7 @@ class GapSplit(BaseCrossValidator):  # type: ignore[misc]
         >>> GapSplit(gap=1).get_n_splits(range(6))
         6
         """
-        return int(_splitter(self.cv).get_n_splits(X, y, groups))
+        return int(_splitter(self.cv, groups).get_n_splits(X, y, groups))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,15 +125,17 @@ class CrossValidation:
 
 
 def _take(X: Data, rows: _Rows) -> Data:
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+    if hasattr(X, "iloc"):
+        return X.iloc[rows]
+    return X.take(rows) if hasattr(X, "column_names") else X[rows]  # An Arrow table, or an array
 
 
 def _held_out(estimator: Any, X: Data, y: Floats, cv: Any, groups: Data) -> tuple[_Rows, Floats]:
     """Give the rows that were held out, and their predictions."""
-    if isinstance(cv, str) and cv == "loo" and isinstance(estimator, Smoother):
+    if isinstance(cv, str) and cv == "loo" and groups is None and isinstance(estimator, Smoother):
         return np.arange(len(y)), y - clone(estimator).fit(X, y).loo_residuals_
     rows, predictions = [], []
-    splitter = _splitter(cv)
+    splitter = _splitter(cv, groups)
     with Progress("Cross-validating") as progress:
         folds = splitter.get_n_splits(X, y, groups)
         for fold in splitter.split(X, y, groups):
@@ -167,7 +182,8 @@ def cross_validate(
     metric : {"mse", "rmse", "mae", "mape"} or callable
         A callable takes the actual and the predicted values. Lower is better.
     groups : array-like, optional
-        For splitters that need them.
+        A label a row. ``"loo"`` then leaves out one group at a time, and a number of folds keeps
+        each group in one fold. A splitter gets them as they are.
 
     Examples
     --------
@@ -176,6 +192,7 @@ def cross_validate(
     >>> planish.model_selection.cross_validate(model, [0, 1, 2], [0, 4, 8], metric="mae").score
     4.0
     """
+    _containers.check_alignment(X=X, y=y, groups=groups)
     measure, actual, X = _metric(metric), _input.vector("y", y), _indexable(estimator, X)
     if X.shape[0] != len(actual):
         raise ValueError(f"X and y must have the same length; got {X.shape[0]} and {len(actual)}")
@@ -244,12 +261,15 @@ def select(
     ... ).best_params
     {'spread': 10}
     """
+    _containers.check_alignment(X=X, y=y, groups=groups)
     measure, candidates = _metric(metric), list(ParameterGrid(grid))
     actual, X = _input.vector("y", y), _indexable(estimator, X)
     if not candidates:
         raise ValueError("grid must hold at least one candidate; got none")
-    if not isinstance(cv, str):
-        cv = list(_splitter(cv).split(X, actual, groups))  # The same folds for every candidate
+    if not isinstance(cv, str) or groups is not None:
+        cv = list(
+            _splitter(cv, groups).split(X, actual, groups)
+        )  # The same folds for every candidate
     rows = []
     for params in candidates:
         model = clone(estimator).set_params(**params)

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "planish/types.hpp"
+
 namespace planish {
 
 /// How one call runs. No setting changes a bit of the result, and threads end with the call.
@@ -17,5 +19,8 @@ struct Execution {
   /// fit may hold several of those, and the end of the call is not reported.
   std::function<void(double)> progress{};
 };
+
+/// The number of threads that `Execution::threads` stands for on this machine.
+PLANISH_API int thread_count(int requested = 0);
 
 }  // namespace planish

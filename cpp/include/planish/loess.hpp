@@ -57,6 +57,7 @@ struct LowessOptions {
   int robust_iterations = 3;
   Eigen::VectorXd weights{};            ///< Precision weights, the same for every series
   std::optional<Eigen::VectorXd> at{};  ///< Where to evaluate, if not at `x`
+  std::optional<Index> neighbors{};     ///< A number of rows in place of `span`
 };
 
 /// Smooths each column of `y` with the tricube kernel, sorting `x` and finding its windows once.

@@ -14,6 +14,11 @@ inline void check_degree(int degree, Index predictors) {
           "low enough to give at most ", kMostTerms, " terms with ", predictors, " predictors");
 }
 
+inline void check_neighbors(Index neighbors, Index rows) {
+  require(neighbors >= 2 && neighbors <= rows, "neighbors", neighbors,
+          "from 2 to the number of usable rows, ", rows);
+}
+
 inline void check_robust_iterations(int iterations) {
   require_between("robust_iterations", iterations, 0, 1000);
 }

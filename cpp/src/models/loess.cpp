@@ -23,8 +23,7 @@ void check(const LoessOptions& options, const Rows& rows) {
           "surface", text("'interpolate' with ", rows.predictors()), "'exact' with more than ",
           Mesh::kMostPredictors, " predictors");
   if (!options.neighbors) return;
-  require(*options.neighbors >= 2 && *options.neighbors <= rows.size(), "neighbors",
-          *options.neighbors, "from 2 to the number of usable rows, ", rows.size());
+  check_neighbors(*options.neighbors, rows.size());
   require(options.span.is_fixed(), "span", "a search", "left alone when neighbors is given");
 }
 

@@ -24,7 +24,7 @@ class SeriesSmoother {
     at_gaps_ = options.at ? check_values("at", at_) : x_gaps;
     if (x_gaps || zero_weights || x.size() < kFewestRows) return;
     axis_ = std::make_shared<SortedAxis>(x.data(), x.size(), workers);
-    windows_.emplace(*axis_, Reach::of_span(options.span, x.size()));
+    windows_.emplace(*axis_, reach(x.size()));
     if (series > 1) windows_->remember(workers);
   }
 
@@ -40,10 +40,16 @@ class SeriesSmoother {
     const Sample sample(x_, y, {.sample = options_.weights}, workers_, kNames);
     const auto design = std::make_shared<const AxisDesign>(spec_, workers_, sample.rows());
     const SortedAxis& axis = *design->data.axis;
-    evaluate({design, {axis, Reach::of_span(options_.span, axis.rows())}, workers_}, false, out);
+    evaluate({design, {axis, reach(axis.rows())}, workers_}, false, out);
   }
 
  private:
+  [[nodiscard]] Reach reach(Index rows) const {
+    if (!options_.neighbors) return Reach::of_span(options_.span, rows);
+    check_neighbors(*options_.neighbors, rows);
+    return {.neighbors = *options_.neighbors};
+  }
+
   void evaluate(const AxisSmoother& smoother, bool at_rows, double* out) const {
     evaluate_anywhere(smoother, {at_, at_rows}, at_gaps_, {.value = out}, workers_);
   }

@@ -6,11 +6,16 @@
 namespace planish::detail {
 namespace {
 
-/// Of ascending values; zero if they are all the same.
+/// Values within this share of their size are one value that was computed in several ways, such as
+/// 0.3 and 0.1 + 0.2. Scaling would blow their differences up to the size of real ones.
+constexpr double kRounding = 16 * std::numeric_limits<double>::epsilon();
+
+/// The standard deviation of ascending values; zero if they are all the same up to rounding.
 double deviation(const Eigen::Ref<const Eigen::VectorXd>& sorted) {
   const Index size = sorted.size();
-  if (size < 2 || sorted[0] == sorted[size - 1]) return 0;
+  if (size < 2) return 0;
   const double range = sorted[size - 1] - sorted[0];
+  if (range <= kRounding * std::abs(sorted[size / 2])) return 0;
   const auto shares = (sorted.array() - sorted[size / 2]) / range;
   return range * std::sqrt((shares - shares.mean()).square().sum() / static_cast<double>(size - 1));
 }
@@ -18,7 +23,7 @@ double deviation(const Eigen::Ref<const Eigen::VectorXd>& sorted) {
 }  // namespace
 
 Scaling::Scaling(const MatrixView& x, bool by_column, Workers& workers)
-    : centre_(x.cols()), factor_(x.cols()) {
+    : centre_(x.cols()), factor_(x.cols()), rounding_(Eigen::RowVectorXd::Zero(x.cols())) {
   const Index size = x.rows();
   const Index trim = ceil_div(size, 10);
   Eigen::RowVectorXd spread(x.cols());
@@ -28,7 +33,9 @@ Scaling::Scaling(const MatrixView& x, bool by_column, Workers& workers)
     const Eigen::Map<const Eigen::VectorXd> sorted(order.values.data(), size);
     centre_[column] = sorted[size / 2];
     spread[column] = deviation(sorted.segment(trim, size - 2 * trim));
-    if (spread[column] == 0) spread[column] = deviation(sorted);
+    if (spread[column] > 0) continue;
+    spread[column] = deviation(sorted);
+    rounding_[column] = kRounding * std::abs(centre_[column]);
   }
   if (by_column && x.cols() > 1) {
     factor_ = (spread.array() > 0).select(spread.cwiseInverse(), 1);
@@ -38,14 +45,20 @@ Scaling::Scaling(const MatrixView& x, bool by_column, Workers& workers)
   }
   const Eigen::RowVectorXd low = x.colwise().minCoeff();
   const Eigen::RowVectorXd high = x.colwise().maxCoeff();
-  extent_ = (high - low).cwiseProduct(factor_).norm();
   // A constant column cancels exactly, so its size adds no rounding.
   varies_ = (spread.array() > 0).cast<double>();
+  extent_ = (high - low).cwiseProduct(factor_).cwiseProduct(varies_).norm();
   largest_ = high.cwiseMax(-low).cwiseProduct(varies_).dot(factor_);
 }
 
 Eigen::MatrixXd Scaling::apply(const MatrixView& x) const {
   Eigen::MatrixXd points = (x.rowwise() - centre_).array().rowwise() * factor_.array();
+  for (Index column = 0; column < x.cols(); ++column) {
+    if (rounding_[column] == 0) continue;
+    for (Index row = 0; row < x.rows(); ++row) {
+      if (std::abs(x(row, column) - centre_[column]) <= rounding_[column]) points(row, column) = 0;
+    }
+  }
   if (!(points.array().abs() <= kLargestValue).all()) {
     fail("X must lie within ", kLargestValue,
          " standard deviations of its median; got values beyond that");

@@ -32,6 +32,8 @@ class Scaling {
  private:
   Eigen::RowVectorXd centre_;
   Eigen::RowVectorXd factor_;
+  /// In a column that is mostly one value, how far from it a coordinate still is that value.
+  Eigen::RowVectorXd rounding_;
   Eigen::RowVectorXd varies_;  ///< Zero for a constant column, else one
   double unit_ = 1;
   double extent_ = 0;

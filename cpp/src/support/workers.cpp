@@ -31,10 +31,8 @@ int usable_cores() {
   return static_cast<int>(std::thread::hardware_concurrency());
 }
 
-int thread_count(int requested) {
-  if (requested > 0) return requested;
+int default_threads() {
   const int cores = usable_cores();
-  if (requested < 0) return cores + 1 + requested;
   const char* setting = std::getenv("OMP_NUM_THREADS");
   const long limit = setting ? std::strtol(setting, nullptr, 10) : 0;
   return limit > 0 && limit < cores ? static_cast<int>(limit) : cores;
@@ -83,9 +81,7 @@ void Workers::run(const Loop& loop) {
 }
 
 bool Workers::have_helpers(Index wanted) {
-  if (thread_limit_ == 0) {
-    thread_limit_ = std::clamp(thread_count(execution_.threads), 1, kMostThreads);
-  }
+  if (thread_limit_ == 0) thread_limit_ = thread_count(execution_.threads);
   try {
     while (std::ssize(helpers_) < std::min<Index>(wanted, thread_limit_ - 1)) {
       helpers_.emplace_back([this] { help(); });
@@ -170,3 +166,10 @@ void Workers::abandon(std::exception_ptr error) {
 }
 
 }  // namespace planish::detail
+
+int planish::thread_count(int requested) {
+  int count = requested;
+  if (requested == 0) count = detail::default_threads();
+  if (requested < 0) count = detail::usable_cores() + 1 + requested;
+  return std::clamp(count, 1, detail::kMostThreads);
+}

@@ -3,19 +3,15 @@
 import atexit
 import gc
 import importlib
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 
+from planish.cli import streams
 from planish.cli.parser import make_parser
+from planish.cli.streams import note
 
 _MISTAKE, _INTERRUPTED, _CLOSED_PIPE = 1, 130, 141
-
-
-def note(text: str) -> None:
-    """Tell the user something, apart from the results."""
-    print(f"planish: {text}", file=sys.stderr)
 
 
 def describe(error: Exception) -> str:
@@ -25,8 +21,16 @@ def describe(error: Exception) -> str:
     return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
+def _flush_or_discard() -> None:
+    try:
+        sys.stdout.flush()
+    except (OSError, AttributeError):
+        streams.discard(sys.stdout)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
+    streams.prepare()
     arguments = make_parser().parse_args(argv)
     if argv is None:
         # As a process of its own, it need not keep searching its imports for cycles.
@@ -38,14 +42,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
             # Imported this late so that --help is instant.
             importlib.import_module(f"planish.cli.{arguments.command}").run(arguments)
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes standard output again at exit, which would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        streams.discard(sys.stdout)
         return _CLOSED_PIPE
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (ValueError, OSError, ImportError, MemoryError) as error:
         note(f"error: {describe(error)}")
+        _flush_or_discard()
         return _MISTAKE
     return 0

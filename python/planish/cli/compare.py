@@ -12,9 +12,10 @@ import joblib
 import pandas as pd
 
 import planish
-from planish.cli import describe, note, output
+from planish.cli import describe, output
 from planish.cli.columns import naming, read_columns
-from planish.reading.dates import to_dates
+from planish.cli.streams import is_standard_output, note
+from planish.dates.spellings import to_dates
 
 
 def _end_of(arguments: argparse.Namespace) -> pd.Timestamp | None:
@@ -22,7 +23,7 @@ def _end_of(arguments: argparse.Namespace) -> pd.Timestamp | None:
     if arguments.end is None:
         return None
     try:
-        end = to_dates(pd.Series([arguments.end]), arguments.dayfirst).iloc[0].tz_localize(None)
+        end = to_dates(pd.Series([arguments.end]), "", arguments.dayfirst).iloc[0].tz_localize(None)
     except ValueError:
         rule = "a date such as 2009-12-31, with the year first unless --dayfirst or --monthfirst"
         raise ValueError(f"--end must be {rule}; got {arguments.end!r}") from None
@@ -58,7 +59,8 @@ def _trading_days(
             first = dates.index[dates == repeats.iloc[0]][0]
             shown = str(repeats.iloc[0]).removesuffix(" 00:00:00")
             raise ValueError(
-                f"line {repeats.index[0]} repeats the date {shown} of line {first}; remove one"
+                f"line {repeats.index[0]} repeats the date {shown} of line {first}; leave one out "
+                "with --skip, or join a column of times with --x Date+Time"
             )
     note(f"{name}: {columns.describe(counts)}")
     return frame.iloc[:, -1][kept].set_axis(pd.Index(dates)).sort_index()
@@ -73,7 +75,8 @@ def _read_all(arguments: argparse.Namespace) -> tuple[dict[str, Any], list[str]]
     series, unread = {}, []
     for name, file in zip(stems if len(set(stems)) == len(stems) else files, files, strict=True):
         try:
-            series[name] = _trading_days(file, arguments, end)
+            # A file's name need not be valid text, which pandas' labels must be.
+            series[name.encode(errors="replace").decode()] = _trading_days(file, arguments, end)
         except (ValueError, OSError) as error:
             unread.append(file)
             if len(unread) == len(files):
@@ -107,7 +110,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("give either FILE... or --example")
     if len(arguments.x or ()) > 1:
         raise ValueError("--x must be one column, of the dates")
-    output.check_destinations(arguments.output, arguments.plot, arguments.files)
+    prints = not any(map(is_standard_output, (arguments.output, arguments.plot)))
+    output.check_destinations(arguments.output, arguments.plot, arguments.files, prints)
     series, unread = _read_all(arguments)
     options = {
         name: getattr(arguments, name)
@@ -121,7 +125,7 @@ def run(arguments: argparse.Namespace) -> None:
         with output.drawing(arguments.plot, rows=2) as (top, bottom):
             result.plot(ax=top)
             result.plot("forecasts", ax=bottom)
-    if arguments.output != "-":
+    if prints:
         print(result)
     if unread:
         raise ValueError(f"left out of the table, for the reasons above: {', '.join(unread)}")

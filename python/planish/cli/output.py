@@ -1,17 +1,19 @@
 """Writes results whole or not at all, and never over the input."""
 
 import contextlib
+import os
 import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
 from planish._core import core
+from planish.cli.streams import STANDARD, descriptor_of, is_standard_output
 
 #: Gives some rows of a column as an array of floats, or of encoded text.
 _Formatter = Callable[[slice], np.ndarray[Any, Any]]
@@ -27,11 +29,32 @@ def _same_file(first: Path, second: Path) -> bool:
     return first.resolve() == second.resolve()
 
 
-def check_destinations(table: str | None, plot: str | None, inputs: Iterable[str]) -> None:
-    """Refuse, before any work is done, outputs that cannot be written or would destroy input."""
-    taken = [Path("/dev/stdin" if name == "-" else name) for name in inputs]
+def _check_standard_output(inputs: list[Path]) -> None:
+    if sys.stdout is None:
+        raise ValueError("standard output is closed; give -o a file")
+    with contextlib.suppress(OSError):
+        status = os.fstat(sys.stdout.fileno())
+        for path in inputs:
+            if path.is_file() and os.path.samestat(path.stat(), status):
+                raise ValueError(f"standard output is {path}, which this command reads")
+
+
+def check_destinations(
+    table: str | None, plot: str | None, inputs: Iterable[str], prints: bool
+) -> None:
+    """Refuse, before any work is done, outputs that cannot be written or would destroy input.
+
+    ``prints`` says that the command writes to standard output besides the table and the plot.
+    """
+    taken = [Path("/dev/stdin" if name == STANDARD else name) for name in inputs]
+    if prints or is_standard_output(table) or is_standard_output(plot):
+        _check_standard_output(taken)
+    if is_standard_output(plot) and (is_standard_output(table) or sys.stdout.isatty()):
+        raise ValueError(
+            "--plot - needs standard output to itself: redirect it, and give -o a file"
+        )
     for option, name in (("--output", table), ("--plot", plot)):
-        if name is None or name == "-":
+        if name is None or name == STANDARD:
             continue
         path = Path(name)
         if path.is_dir() or not path.parent.is_dir():
@@ -68,6 +91,19 @@ def _replacing(name: str) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def _writing(name: str) -> Iterator[IO[bytes]]:
+    """Open a destination. One that the shell has opened is written on, since it may be a log."""
+    if is_standard_output(name):
+        yield sys.stdout.buffer
+    elif (descriptor := descriptor_of(name)) is not None:
+        with open(descriptor, "wb", closefd=False) as file:
+            yield file
+    else:
+        with _replacing(name) as draft, draft.open("wb") as file:
+            yield file
+
+
 def _as_text(value: object) -> str:
     """Quote a name as CSV needs, and keep a spreadsheet from running it as a formula."""
     text = value.isoformat() if isinstance(value, pd.Timestamp) else str(value)
@@ -95,6 +131,9 @@ def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
 def _formatter(column: "pd.Series[Any]") -> _Formatter:
     if pd.api.types.is_datetime64_any_dtype(column):
         return _iso_8601(column)
+    if column.dtype == "Int64":
+        digits, missing = column.to_numpy(np.int64, na_value=0), column.isna().to_numpy()
+        return lambda rows: np.where(missing[rows], b"", digits[rows].astype("S"))
     values = column.to_numpy()
     if values.dtype == np.float64:
         return lambda rows: values[rows]
@@ -105,13 +144,10 @@ def _formatter(column: "pd.Series[Any]") -> _Formatter:
     )
 
 
-def write_csv(table: pd.DataFrame, name: str | None) -> None:
+def write_csv(table: pd.DataFrame, name: str) -> None:
     """Write UTF-8 CSV to a file, or to standard output. Numbers keep all their digits."""
     formatters = [_formatter(column) for _, column in table.items()]
-    with contextlib.ExitStack() as stack:
-        file = sys.stdout.buffer
-        if name is not None and name != "-":
-            file = stack.enter_context(stack.enter_context(_replacing(name)).open("wb"))
+    with _writing(name) as file:
         file.write((",".join(map(_as_text, table.columns)) + "\n").encode())
         for start in range(0, len(table), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -129,5 +165,5 @@ def drawing(name: str, rows: int = 1) -> Iterator[Any]:
 
     figure = Figure(figsize=(9, 1 + 4 * rows), dpi=130, layout="constrained")
     yield figure.subplots(rows)
-    with _replacing(name) as draft:
-        figure.savefig(draft, format=_image_format(name))
+    with _writing(name) as file:
+        figure.savefig(file, format=_image_format(name))

@@ -1,6 +1,8 @@
 """The command's options. Nothing heavy is imported here."""
 
 import argparse
+import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +22,33 @@ examples:
   planish compare --example wti
   planish compare prices/*.csv --regressor levels --end 2009-12-31 -o forecasts.csv
 """
+
+
+def _path(text: str) -> str:
+    """Expand ~ once for inputs and outputs, so that two names of one file are seen to be so."""
+    return os.path.expanduser(text)  # noqa: PTH111 - a Path would also rewrite "./-" as "-"
+
+
+def _header(text: str) -> int | str:
+    if text != "none" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a line number, or none; got {text!r}")
+    return text if text == "none" else int(text)
+
+
+def _lines(text: str) -> list[range]:
+    found = [re.fullmatch(r"(\d+)(?:-(\d+))?", part.strip()) for part in text.split(",")]
+    ranges = [range(int(part[1]), int(part[2] or part[1]) + 1) for part in found if part]
+    if len(ranges) < len(found) or not all(ranges):
+        raise argparse.ArgumentTypeError(f"must be line numbers such as 7,12-15; got {text!r}")
+    return ranges
+
+
+def _distance(text: str) -> Any:
+    """Read a smoothing parameter that on dates may be durations, such as 30D or 7D,30D."""
+    parts = text.split(",")
+    if not all(re.fullmatch(r"[\d.]+ ?[a-zA-Z]+", part) for part in parts):
+        return _smoothing(text)
+    return parts if len(parts) > 1 else text
 
 
 def _smoothing(text: str) -> str | float | list[float]:
@@ -43,13 +72,13 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "neighbors": (int, "loess: number of rows in each window, in place of --span"),
     "robust_iterations": (int, "loess: refits that down-weight outliers (default 0)"),
     "kernel": (str, "loess, kernel: tricube, epanechnikov, biweight, triangular or uniform"),
-    "bandwidth": (_smoothing, "kernel: in the units of x, days for dates (default auto)"),
+    "bandwidth": (_distance, "kernel: in the units of x; on dates, days or 12h (default auto)"),
     "k": (_smoothing, "knn: number of neighbours (default auto)"),
     "lam": (_smoothing, "splines: weight of the penalty (default auto)"),
     "df": (float, "splines: degrees of freedom, in place of --lam"),
     "n_basis": (int, "penalized-spline: number of B-splines (default 40)"),
     "penalty_order": (int, "penalized-spline: order of the differences (default 2)"),
-    "spread": (_smoothing, "rbf: distance at which a unit answers one half (default auto)"),
+    "spread": (_distance, "rbf: distance at which a unit answers one half (default auto)"),
     "ridge": (_smoothing, "rbf: penalty on the weights (default auto)"),
     "n_centers": (int, "rbf-gradient: number of units (default: chosen from the data)"),
     "surface": (str, "loess: exact, or interpolate for large data with 2 to 4 predictors"),
@@ -77,17 +106,40 @@ def _add_command(commands: Any, name: str, summary: str, examples: str) -> argpa
         "--x",
         action="append",
         metavar="COL",
-        help="the predictor (default: the dates); smooth takes it several times",
+        help="the predictor (default: the dates); Year+Month+Day joins columns into dates, and "
+        "smooth takes --x several times",
     )
     parser.add_argument("--y", metavar="COL", help="the values (default: the closing price)")
-    parser.add_argument("-o", "--output", metavar="OUT", help="write the CSV to this file")
-    parser.add_argument("--plot", metavar="PNG", help="draw the result into this image file")
+    parser.add_argument(
+        "-o", "--output", type=_path, metavar="OUT", help="write the CSV to this file"
+    )
+    parser.add_argument(
+        "--plot", type=_path, metavar="PNG", help="draw the result into this image file"
+    )
     parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     reading = parser.add_argument_group("reading", "Needed only where a file is ambiguous.")
     reading.add_argument("--encoding", help="such as utf-8, gbk or cp1252")
     reading.add_argument("--sep", metavar="CHAR", help="the separator, or tab")
     reading.add_argument(
         "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,"
+    )
+    reading.add_argument(
+        "--sheet", metavar="NAME", help="of a workbook (default: the first visible one with data)"
+    )
+    reading.add_argument(
+        "--header", type=_header, metavar="LINE", help="the line with the names, or none"
+    )
+    reading.add_argument(
+        "--missing",
+        action="append",
+        metavar="CODE",
+        help="one more code for a missing value; none keeps codes such as -99.99 as numbers",
+    )
+    reading.add_argument(
+        "--skip", type=_lines, action="extend", metavar="LINES", help="leave out, as in 7,12-15"
+    )
+    reading.add_argument(
+        "--ragged", action="store_true", help="a row with too few fields lacks its last cells"
     )
     order = reading.add_mutually_exclusive_group()
     order.add_argument("--dayfirst", action="store_const", const=True, help="01/02 is 1 February")
@@ -104,7 +156,11 @@ def _add_command(commands: Any, name: str, summary: str, examples: str) -> argpa
 def _add_smooth(commands: Any) -> None:
     parser = _add_command(commands, "smooth", "smooth a column and write CSV", _SMOOTH_EXAMPLES)
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="CSV, TSV or Excel; - for standard input"
+        "file",
+        nargs="?",
+        type=_path,
+        metavar="FILE",
+        help="CSV, TSV or Excel; - for standard input",
     )
     parser.add_argument(
         "--method", choices=METHODS, default="loess", metavar="NAME", help=", ".join(METHODS)
@@ -127,7 +183,9 @@ def _add_compare(commands: Any) -> None:
     parser = _add_command(
         commands, "compare", "backtest the methods as forecasters", _COMPARE_EXAMPLES
     )
-    parser.add_argument("files", nargs="*", metavar="FILE", help="a file for each series")
+    parser.add_argument(
+        "files", nargs="*", type=_path, metavar="FILE", help="a file for each series"
+    )
     study = parser.add_argument_group("the backtest")
     study.add_argument(
         "--methods",

@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
-from planish import _input, _options
+from planish import _containers, _input, _options
 from planish._core import core
 from planish._progress import Progress
+from planish._training_data import TrainingData
 from planish._types import Data, Floats
 from planish.estimators import storage
 from planish.estimators.selection import EdgeWarning, Selection
@@ -65,6 +66,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> planish.Loess(degree=1).fit([0, 1, 2, 3, 4, 5], [1, 3, None, 7, 9, 11]).fitted_
         array([ 1.,  3.,  5.,  7.,  9., 11.])
         """
+        _containers.check_alignment(
+            X=X, y=y, sample_weight=sample_weight, score_weight=score_weight
+        )
         x, axes = _input.predictors("X", X)
         response = self._response(y)
         with Progress(f"Fitting {type(self).__name__}") as progress:
@@ -113,7 +117,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             setattr(self, f"{name}_", getattr(model, name))
 
     def _record_names(self, X: Data, y: Data) -> None:
-        names = _input.column_names(X)
+        names = _containers.column_names(X)
         if names is None:
             self.__dict__.pop("feature_names_in_", None)
         else:
@@ -129,12 +133,10 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         if found is None:
             return
         given = {name: getattr(self, name) for name in self._smoothing}
-        open_ones = [
-            name for name, value in given.items() if isinstance(value, str) or np.ndim(value)
-        ]
+        open_ones = [name for name, value in given.items() if _options.is_searched(value)]
         self.selection_ = Selection._from_core((open_ones or self._smoothing)[0], found)
         for name in open_ones:
-            if isinstance(given[name], str):
+            if _options.is_auto(given[name]):
                 continue
             listed = [self._candidate(name, value, self._axes) for value in given[name]]
             chosen = getattr(self, f"{name}_")
@@ -147,7 +149,12 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
                 )
 
     def _candidate(self, name: str, value: object, axes: tuple[_input.Axis, ...]) -> float:
-        return _options.number(name, value)
+        is_distance = name in ("bandwidth", "spread")
+        return _input.distance(name, value, axes) if is_distance else _options.number(name, value)
+
+    def _distances(self, name: str, axes: tuple[_input.Axis, ...]) -> float | list[float] | None:
+        convert = functools.partial(_input.distance, axes=axes)
+        return _options.smoothing(name, getattr(self, name), convert)
 
     @property
     def _threads(self) -> int:
@@ -165,7 +172,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     def _chosen(self) -> dict[str, Any]:
         """Give what fixes the fitted model besides its data, as plain values and arrays."""
-        return {name: getattr(self._model, name) for name in self._smoothing}
+        return self.smoothing_
 
     def _rebuild(
         self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
@@ -193,7 +200,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     def _queries(self, X: Data) -> Floats:
         self._model  # noqa: B018 - raises unless fitted
-        names = _input.column_names(X)
+        names = _containers.column_names(X)
         fitted_names = list(self.__dict__.get("feature_names_in_", ()))
         if names and fitted_names and names != fitted_names:
             raise ValueError(
@@ -201,7 +208,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
                 f"order: X must have the columns {fitted_names}; got {names}"
             )
         try:
-            return _input.predictors("X", X, self._axes)[0]
+            return _input.queries("X", X, self._axes)
         except _input.WidthError as error:
             raise ValueError(
                 f"X has {error.columns} features, but {type(self).__name__} is expecting "
@@ -217,7 +224,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
     def predict(self, X: Data, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """Evaluate the fit anywhere, outside the data too. A missing x gives NaN.
 
-        With ``return_std``, also return the standard error of each value.
+        One number or date is one point. With ``return_std``, also return the standard errors.
 
         Examples
         --------
@@ -253,11 +260,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> [end.round(1) for end in model.predict_interval([3.5])]
         [array([2.2]), array([4.8])]
         """
-        return self._band(self._queries(X), level, kind)
-
-    def _band(self, queries: Floats, level: float, kind: str) -> tuple[Floats, Floats]:
         from scipy.special import stdtrit
 
+        queries = self._queries(X)
         if not 0 < _options.number("level", level) < 1:
             raise _options.refusal("level", "between 0 and 1, such as 0.95", level)
         adds_noise = _options.choice("kind", kind, {"confidence": False, "prediction": True})
@@ -295,6 +300,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         """
         from sklearn.metrics import r2_score
 
+        _containers.check_alignment(X=X, y=y, sample_weight=sample_weight)
         predicted, actual = self.predict(X), _input.vector("y", y)
         if len(actual) != len(predicted):
             raise _options.refusal("y", f"of the same length as X, {len(predicted)}", len(actual))
@@ -321,7 +327,13 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         return summarize(self)
 
     def plot(
-        self, *, level: float | None = 0.95, kind: str = "confidence", ax: "Axes | None" = None
+        self,
+        *,
+        level: float | None = 0.95,
+        kind: str = "confidence",
+        color: Any = None,
+        label: str | None = None,
+        ax: "Axes | None" = None,
     ) -> "Axes":
         """Draw the data, the curve and its band, as `planish.plot.fit` does.
 
@@ -333,11 +345,33 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         """
         from planish import plot
 
-        return plot.fit(self, level=level, kind=kind, ax=ax)
+        return plot.fit(self, level=level, kind=kind, color=color, label=label, ax=ax)
 
-    def _title(self) -> str:
-        values = (f"{name} {getattr(self, f'{name}_'):.4g}" for name in self._smoothing)
-        return ", ".join([type(self).__name__, *values])
+    @property
+    def data_(self) -> TrainingData:
+        """The input rows as floats, with their names.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).data_.y
+        array([0., 4., 8.])
+        """
+        model = self._model
+        weights = model.sample_weight if len(model.sample_weight) else None
+        return TrainingData(model.x, model.y, weights, self._axes, self._x_names, self._y_name)
+
+    @property
+    def smoothing_(self) -> dict[str, float]:
+        """The smoothing parameters in use, by name.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).smoothing_
+        {'k': 2}
+        """
+        return {name: getattr(self._model, name) for name in self._smoothing}
 
     @property
     def fitted_(self) -> Floats:

@@ -1,17 +1,9 @@
 """Local regression with a fixed bandwidth."""
 
-import datetime
-from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
-
 from planish import _input, _options
 from planish._core import core
-from planish._types import Smoothing
+from planish._types import Distance
 from planish.estimators.base import KERNELS, Smoother
-
-_Duration = datetime.timedelta | np.timedelta64
 
 
 class KernelRegression(Smoother[core.KernelRegression]):
@@ -21,9 +13,10 @@ class KernelRegression(Smoother[core.KernelRegression]):
 
     Parameters
     ----------
-    bandwidth : float, timedelta, sequence of those or "auto"
+    bandwidth : float, duration, sequence of those or "auto"
         The Gaussian kernel's standard deviation, or the distance at which a compact kernel ends.
         It is in the units of X: days for dates, and standard deviations for scaled predictors.
+        On dates it may be a timedelta, or text such as ``"30D"``.
     kernel : str
         ``"gaussian"``, ``"epanechnikov"``, ``"tricube"``, ``"biweight"``, ``"triangular"``,
         ``"uniform"``, or for one predictor and degree 0 Silverman's ``"spline"``.
@@ -59,7 +52,7 @@ class KernelRegression(Smoother[core.KernelRegression]):
 
     def __init__(
         self,
-        bandwidth: Smoothing | _Duration | Sequence[_Duration] = "auto",
+        bandwidth: Distance = "auto",
         *,
         kernel: str = "gaussian",
         degree: int = 0,
@@ -78,17 +71,10 @@ class KernelRegression(Smoother[core.KernelRegression]):
     def _one_predictor_only(self) -> bool:
         return self.kernel == "spline"
 
-    def _candidate(self, name: str, value: object, axes: tuple[_input.Axis, ...]) -> float:
-        if not isinstance(value, _Duration):
-            return _options.number(name, value)
-        if len(axes) > 1 or axes[0].kind == "numbers":
-            raise _options.refusal(name, "a number unless X is one column of dates", value)
-        return float(_input.predictors(name, [value])[0][0, 0])
-
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
         return core.KernelRegression(
             call,
-            _options.smoothing("bandwidth", self.bandwidth, partial(self._candidate, axes=axes)),
+            self._distances("bandwidth", axes),
             _options.choice("kernel", self.kernel, KERNELS),
             _options.whole("degree", self.degree),
             _options.flag("scale", self.scale),

@@ -2,7 +2,7 @@
 
 from planish import _input, _options
 from planish._core import core
-from planish._types import Floats, Smoothing
+from planish._types import Data, Floats, Smoothing
 from planish.estimators.base import KERNELS, Smoother
 
 _COMPACT_KERNELS = {name: KERNELS[name] for name in KERNELS if name not in ("gaussian", "spline")}
@@ -105,3 +105,22 @@ class Loess(Smoother[core.Loess]):
         array([1., 1., 1., 0., 1., 1., 1.])
         """
         return self._model.robustness_weights()
+
+    def window(self, at: Data, X: Data = None) -> tuple[float, Floats]:
+        """For one predictor, give the half-width of the window around a point, and its weights.
+
+        The weights are the kernel's at ``X``, by default at the input rows.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess(neighbors=4, kernel="triangular").fit(range(6), range(6)).window(2)
+        (2.0, array([0. , 0.5, 1. , 0.5, 0. , 0. ]))
+        """
+        if self.data_.x.shape[1] != 1:
+            raise ValueError(f"a window needs one predictor; got {self.n_features_in_}")
+        centre = _input.queries("at", at, self._axes)
+        if len(centre) != 1:
+            raise _options.refusal("at", "one point", at)
+        points = self.data_.x if X is None else self._queries(X)
+        return self._model.window(centre[0, 0], points[:, 0])

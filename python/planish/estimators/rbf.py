@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from planish import _input, _options
 from planish._core import core
-from planish._types import Floats, Smoothing
+from planish._types import Distance, Floats, Smoothing
 from planish.estimators.base import Smoother
 
 _SOLVERS = core.Solver.__members__
@@ -85,7 +85,7 @@ class RBFNetwork(_Network):
     n_centers : int or "auto"
         The number of units, at most 2,000. ``"auto"`` doubles it, up to 512, for as long as the
         score clearly improves.
-    spread : float, sequence of float or "auto"
+    spread : float, duration, sequence of those or "auto"
         In the units of X, or in standard deviations for scaled predictors.
     ridge : float, sequence of float or "auto"
         The penalty on the output weights.
@@ -135,7 +135,7 @@ class RBFNetwork(_Network):
         self,
         n_centers: int | str = "auto",
         *,
-        spread: Smoothing = "auto",
+        spread: Distance = "auto",
         ridge: Smoothing = "auto",
         solver: str = "direct",
         train_units: bool = False,
@@ -169,11 +169,12 @@ class RBFNetwork(_Network):
         return int(state)
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
-        automatic = isinstance(self.n_centers, str) and self.n_centers == "auto"
         model = core.RBFNetwork(
             call,
-            None if automatic else _options.whole("n_centers", self.n_centers),
-            _options.smoothing("spread", self.spread),
+            None
+            if _options.is_auto(self.n_centers)
+            else _options.whole("n_centers", self.n_centers),
+            self._distances("spread", axes),
             _options.smoothing("ridge", self.ridge),
             _options.choice("solver", self.solver, _SOLVERS),
             _options.flag("train_units", self.train_units),
@@ -211,7 +212,7 @@ class ExactRBFNetwork(_Network):
 
     Parameters
     ----------
-    spread : float, sequence of float or "auto"
+    spread : float, duration, sequence of those or "auto"
         The distance at which a unit answers one half: in the units of X, or in standard deviations
         for scaled predictors. A search covers 0.01 to 100 standard deviations, and more if needed.
     ridge : float, sequence of float or "auto"
@@ -242,7 +243,7 @@ class ExactRBFNetwork(_Network):
 
     def __init__(
         self,
-        spread: Smoothing = "auto",
+        spread: Distance = "auto",
         *,
         ridge: Smoothing = "auto",
         scale: bool = True,
@@ -258,7 +259,7 @@ class ExactRBFNetwork(_Network):
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
         return core.ExactRBFNetwork(
             call,
-            _options.smoothing("spread", self.spread),
+            self._distances("spread", axes),
             _options.smoothing("ridge", self.ridge),
             _options.flag("scale", self.scale),
             self._criterion,

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from planish import _options
+
 if TYPE_CHECKING:
     from planish.estimators.base import Smoother
 
@@ -22,10 +24,10 @@ def _how_chosen(model: "Smoother[Any]", name: str) -> str:
     for alternative in ("df", "neighbors"):
         if (value := getattr(model, alternative, None)) is not None:
             return f"for {alternative} {value:g}"
-    if model.selection_ is None or not (isinstance(given, str) or np.ndim(given)):
+    if model.selection_ is None or not _options.is_searched(given):
         return "as given"
     how = f"chosen by {_CRITERIA[model.selection_.criterion]}"
-    if not isinstance(given, str):
+    if not _options.is_auto(given):
         how += f" among {len(given)} candidates"
     at_edge = model.selection_.at_edge and model.selection_.parameter == name
     return how + (", at an end of the range" if at_edge else "")

@@ -1,7 +1,6 @@
 """Rolling-origin backtests, spread over workers by joblib."""
 
 import contextlib
-import os
 import threading
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from planish import _options
+from planish._core import core
 from planish._methods import METHODS, NAIVE
 from planish._progress import Progress
 from planish._types import Data, Floats
@@ -111,8 +111,7 @@ def _workers(n_jobs: int | None) -> int:
         return _options.threads(n_jobs)
     if configured := joblib.parallel.get_active_backend()[1]:
         return int(configured)
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(limit), joblib.cpu_count()) if limit.isdigit() and int(limit) else -1
+    return min(core.thread_count(0), int(joblib.cpu_count()))
 
 
 def _run(
@@ -136,9 +135,10 @@ def _run(
 
     # The core releases the GIL, and threads start at once.
     ours = all(isinstance(estimator, Smoother) for estimator in estimators.values())
-    parallel = joblib.Parallel(
-        n_jobs, prefer="threads" if ours else "processes", return_as="generator"
-    )
+    prefer = "threads" if ours else "processes"
+    # joblib's multiprocessing backend gives its results only at the end.
+    streams = joblib.parallel.get_active_backend(prefer)[0].supports_return_generator
+    parallel = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator" if streams else "list")
     with Progress("Backtesting") as progress, contextlib.ExitStack() as cleanup:
         cleanup.callback(stop.set)
         for done, result in enumerate(parallel(task(*key) for key in keys)):

@@ -198,7 +198,16 @@ class Comparison:
         drawn: Axes = _options.choice("kind", kind, kinds)(self, ax=ax, **options)
         return drawn
 
-    def _heading(self) -> str:
+    @property
+    def heading(self) -> str:
+        """What was forecast, and from what.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.compare(planish.datasets.load("wti"), ["knn-uniform"]).heading
+        '60 forecasts of 1 series, 1 step ahead, each from 250 values (returns, 1 lag)'
+        """
         problem, window, test, horizon = self._protocol
         lags = (
             "" if problem.regressor == "time" else f", {problem.lags} lag{'s' * (problem.lags > 1)}"
@@ -237,12 +246,8 @@ class Comparison:
         return pd.DataFrame(text).replace("nan", "").rename_axis(None)
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [self._heading(), "", self._cells().to_string(), "", *self._notes()]
-        ).rstrip()
+        return "\n".join([self.heading, "", self._cells().to_string(), "", *self._notes()]).rstrip()
 
     def _repr_html_(self) -> str:
-        heading, *notes = (
-            f"<p>{html.escape(line)}</p>" for line in [self._heading(), *self._notes()]
-        )
+        heading, *notes = (f"<p>{html.escape(line)}</p>" for line in [self.heading, *self._notes()])
         return "".join([heading, self._cells().to_html(), *notes])

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from planish import _input
+from planish import _containers, _input
 from planish._types import Data, Floats
-from planish.reading.dates import looks_like_date, to_dates
+from planish.dates.columns import as_index
 
 
 class History(NamedTuple):
@@ -23,25 +23,12 @@ def _as_dates(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
     if isinstance(index, pd.MultiIndex):
         levels = (_as_dates(index.get_level_values(i)) for i in range(index.nlevels))
         return next((level for level in levels if level is not None), None)
-    if isinstance(index, pd.CategoricalIndex):
-        index = pd.Index(index.to_numpy())
-    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
-        return index
-    known = index.dropna()
-    if known.inferred_type in ("date", "datetime"):
-        return pd.DatetimeIndex(index)
-    if known.inferred_type not in ("string", "integer") or known.empty:
-        return None
-    if not all(looks_like_date(str(label)) for label in known[:20]):
-        return None
-    cells = pd.Series(index, name="the dates").dropna().astype(str)
-    dates = to_dates(cells, None, unit="position", remedy="convert it to dates")
-    return pd.DatetimeIndex(dates.reindex(range(len(index))))
+    return as_index("the dates", index, whole_numbers=True)
 
 
 def history(series: Data) -> History:
     """Order one series by its dates, if it has any, and close its gaps."""
-    if _input.is_table(series):
+    if _containers.is_table(series):
         columns = named_series(series)
         if len(columns) != 1:
             raise ValueError(f"series must be one series; got the columns {list(columns)}")
@@ -68,17 +55,20 @@ def named_series(series: Data) -> dict[Hashable, Data]:
     """Split one series, a table of them, or a mapping. A table's column of dates is its index."""
     if isinstance(series, Mapping):
         return dict(series)
-    if not _input.is_table(series):
-        if np.ndim(series) == 2:
+    if not _containers.is_table(series):
+        if not _containers.is_vector(series) and np.ndim(series) == 2:
             return dict(enumerate(np.asanyarray(series).T))
         name = getattr(series, "name", None)
         return {"series" if name in (None, "") else name: series}
-    table = (
-        series
-        if isinstance(series, pd.DataFrame)
-        else pd.DataFrame({c: series[c].to_numpy() for c in series.columns})
-    )
-    if table.columns.has_duplicates:
-        raise ValueError(f"series must have distinct names; got {list(table.columns)}")
-    dated = [name for name in table if _as_dates(pd.Index(table[name])) is not None]
-    return dict((table.set_index(dated[0]) if len(dated) == 1 else table).items())
+    labels = _containers.table_labels(series)
+    if len(set(labels)) < len(labels):
+        raise ValueError(f"series must have distinct names; got {labels}")
+    if not isinstance(series, pd.DataFrame):
+        columns = map(_containers.to_pandas, _containers.table_columns(series))
+        series = pd.DataFrame(dict(zip(labels, columns, strict=True)))
+    dated = [name for name in series if _as_dates(pd.Index(series[name])) is not None]
+    if len(dated) > 1 and _as_dates(series.index) is None:
+        raise ValueError(
+            f"series must have one column of dates, which orders it; got {dated}. Drop the others"
+        )
+    return dict((series.set_index(dated[0]) if len(dated) == 1 else series).items())

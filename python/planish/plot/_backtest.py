@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 
 from planish import _input, _options
 from planish._methods import NAIVE
-from planish.forecast.comparison import Comparison
-from planish.plot import _canvas
+from planish.plot import _canvas, _legend
+from planish.plot._protocols import Backtest
 
 
-def errors(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+def errors(comparison: Backtest, *, ax: Axes | None = None) -> Axes:
     """Draw each method's MAPE as a bar, against that of the last value.
 
     Examples
@@ -38,13 +38,12 @@ def errors(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     ax.margins(x=0.3, y=0.02)
     ax.set_yticks(range(len(table)), [str(name) for name in table.index])
     _canvas.keep_literal(*ax.get_yticklabels())
-    _canvas.label(ax, "MAPE, %", "")
-    ax.set_title(comparison._heading(), loc="left", fontsize="medium")
+    _canvas.label(ax, "MAPE, %", "", comparison.heading, fontsize="medium")
     return ax
 
 
 def forecasts(
-    comparison: Comparison,
+    comparison: Backtest,
     series: Hashable | None = None,
     methods: Iterable[str] | None = None,
     *,
@@ -93,6 +92,6 @@ def forecasts(
             lw=1.1,
             label=_canvas.entry(name),
         )
-    _canvas.legend(ax)
+    _legend.add(ax)
     _canvas.label(ax, "", str(series))
     return ax

@@ -1,6 +1,8 @@
 """What all plots share: axes, colours, safe text, and drawing very many points."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib as mpl
@@ -8,7 +10,7 @@ import numpy as np
 from matplotlib import dates, font_manager, ft2font
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.text import Text
 
 from planish._input import Axis
@@ -68,9 +70,11 @@ def keep_literal(*texts: Text) -> None:
             text.set_fontfamily(_families_for(frozenset(text.get_text())))
 
 
-def label(ax: Axes, x: str, y: str, title: str = "") -> None:
-    """Name the axes and the plot."""
-    keep_literal(ax.set_xlabel(x), ax.set_ylabel(y), ax.set_title(title, loc="left"))
+def label(ax: Axes, x: str, y: str, title: str = "", **style: Any) -> None:
+    """Name the axes, and the plot unless it has a title."""
+    keep_literal(ax.set_xlabel(x), ax.set_ylabel(y))
+    if not (ax.get_title("left") or ax.get_title("center") or ax.get_title("right")):
+        keep_literal(ax.set_title(title, loc="left", **style))
 
 
 def entry(name: object) -> str:
@@ -78,9 +82,18 @@ def entry(name: object) -> str:
     return f" {name}" if str(name).startswith("_") else str(name)
 
 
-def legend(ax: Axes, **options: Any) -> None:
-    """Add a legend of all that is labelled."""
-    keep_literal(*ax.legend(framealpha=0.85, edgecolor="none", **options).get_texts())
+@contextlib.contextmanager
+def in_view(ax: Axes, x: Floats, y: Floats) -> Iterator[None]:
+    """Let these points, and not what is drawn meanwhile, count towards the limits.
+
+    Setting the limits instead would cut off whatever else is drawn on this axis, or shares it.
+    """
+    before, was_empty = ax.dataLim.frozen(), ax.ignore_existing_data_limits
+    yield
+    ax.dataLim.set(before)
+    ax.ignore_existing_data_limits = was_empty
+    ax.update_datalim(np.column_stack([part.ravel() for part in np.broadcast_arrays(x, y)]))
+    ax.autoscale_view()
 
 
 def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
@@ -98,13 +111,14 @@ def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
     return values + origin
 
 
-def scatter(ax: Axes, x: Floats, y: Floats, name: str | None = None) -> None:
+def scatter(ax: Axes, x: Floats, y: Floats, name: str | None = None, color: Any = None) -> None:
     """Draw points; very many become a density image in which a lone point still shows."""
+    color = DATA if color is None else color
     known = ~np.isnan(x + y)
     x, y = x[known], y[known]
     if len(x) <= _MOST_MARKERS or np.ptp(x) == 0 or np.ptp(y) == 0:
         size = float(np.clip(90 / np.sqrt(len(x) + 1), 1.2, 4.5))
-        ax.plot(x, y, "o", color=DATA, markersize=size, markeredgewidth=0, alpha=0.7, label=name)
+        ax.plot(x, y, "o", color=color, markersize=size, markeredgewidth=0, alpha=0.7, label=name)
         return
     rows, columns = 220, 400
     column = ((x - x.min()) * ((columns - 1e-9) / np.ptp(x))).astype(np.intp)
@@ -117,9 +131,9 @@ def scatter(ax: Axes, x: Floats, y: Floats, name: str | None = None) -> None:
         aspect="auto",
         interpolation="nearest",
         norm=LogNorm(1, max(counts.max(), 2)),
-        cmap=LinearSegmentedColormap.from_list("density", ["#c3cad1", "#5d6a77"]),
+        cmap=LinearSegmentedColormap.from_list("density", [to_rgba(color, 0.4), to_rgba(color)]),
     )
     image.sticky_edges.x.clear()
     image.sticky_edges.y.clear()
-    ax.autoscale()
-    ax.plot([], [], "s", color=DATA, label=name and f"{name} (density)")
+    ax.autoscale_view()
+    ax.plot([], [], "s", color=color, label=name and f"{name} (density)")

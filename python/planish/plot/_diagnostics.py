@@ -10,14 +10,14 @@ from scipy.special import ndtri
 from planish import _options
 from planish._lowess import lowess
 from planish._types import Floats
-from planish.estimators.base import Smoother
-from planish.plot import _canvas
+from planish.plot import _canvas, _legend
 from planish.plot._fit import curve_points
+from planish.plot._protocols import Fitted
 
 _SCORES = {"loo": "leave-one-out MSE", "gcv": "GCV", "aicc": "AICc", "reml": "REML score a row"}
 
 
-def selection(model: Smoother[Any], *, ax: Axes | None = None) -> Axes:
+def selection(model: Fitted, *, ax: Axes | None = None) -> Axes:
     """Draw a search's scores, and the value that it chose.
 
     Examples
@@ -27,37 +27,24 @@ def selection(model: Smoother[Any], *, ax: Axes | None = None) -> Axes:
     >>> planish.plot.selection(planish.KernelRegression().fit(co2.index, co2)).get_xlabel()
     'bandwidth'
     """
-    model._model  # noqa: B018 - raises unless fitted
-    found = model.selection_
+    name, found = next(iter(model.smoothing_)), model.selection_
     if found is None:
-        name = model._smoothing[0]
         raise ValueError(f"this fit made no search; pass {name}='auto' or a list of candidates")
     ax = _canvas.axes_or_new(ax)
     shown = np.isfinite(found.scores) & np.isfinite(found.values) & (found.values > 0)
     values, scores, exact = found.values[shown], found.scores[shown], found.exact[shown]
-    ax.plot(values, scores, color=_canvas.CURVE, lw=1.2)
-    ax.plot(values[exact], scores[exact], ".", color=_canvas.CURVE)
-    if not exact.all():
-        ax.plot(
-            values[~exact],
-            scores[~exact],
-            "o",
-            color=_canvas.CURVE,
-            ms=4,
-            mfc="white",
-            label="from a subsample",
-        )
+    ax.set_xscale("log")
+    # Scores explode toward interpolation, which would flatten the part that matters.
+    room = (abs(found.best_score) if found.criterion in ("loo", "gcv") else 1.0) or np.inf
+    with _canvas.in_view(ax, values, scores.clip(found.best_score - room, found.best_score + room)):
+        ax.plot(values, scores, color=_canvas.CURVE, lw=1.2)
+        ax.plot(values[exact], scores[exact], ".", color=_canvas.CURVE)
+        if not exact.all():
+            style: dict[str, Any] = {"color": _canvas.CURVE, "ms": 4, "mfc": "white"}
+            ax.plot(values[~exact], scores[~exact], "o", label="from a subsample", **style)
     chosen = np.clip(found.best_value, values.min(), values.max()) if len(values) else 1
     ax.axvline(chosen, color=_canvas.ACCENT, ls="--", lw=1, label=f"chosen: {found.best_value:.4g}")
-    ax.set_xscale("log")
-    if len(values):
-        # Scores explode toward interpolation, which would flatten the part that matters.
-        room = abs(found.best_score) if found.criterion in ("loo", "gcv") else 1.0
-        if scores.max() > found.best_score + room > found.best_score:
-            ax.set_ylim(
-                max(scores.min(), found.best_score - room) - 0.05 * room, found.best_score + room
-            )
-    _canvas.legend(ax)
+    _legend.add(ax)
     _canvas.label(ax, found.parameter, _SCORES[found.criterion], type(model).__name__)
     return ax
 
@@ -71,17 +58,17 @@ def _against(ax: Axes, x: Floats, errors: Floats) -> None:
     )
 
 
-def _against_fit(ax: Axes, model: Smoother[Any], errors: Floats) -> None:
+def _against_fit(ax: Axes, model: Fitted, errors: Floats) -> None:
     _against(ax, model.fitted_, errors)
     _canvas.label(ax, "fitted", "residual", "Residuals against the fit")
 
 
-def _against_x(ax: Axes, model: Smoother[Any], errors: Floats) -> None:
-    _against(ax, _canvas.positions(ax, model._axes[0], model._model.x[:, 0]), errors)
-    _canvas.label(ax, model._x_names[0], "residual", "Residuals against the predictor")
+def _against_x(ax: Axes, model: Fitted, errors: Floats) -> None:
+    _against(ax, _canvas.positions(ax, model.data_.axes[0], model.data_.x[:, 0]), errors)
+    _canvas.label(ax, model.data_.x_names[0], "residual", "Residuals against the predictor")
 
 
-def _quantiles(ax: Axes, model: Smoother[Any], errors: Floats) -> None:
+def _quantiles(ax: Axes, model: Fitted, errors: Floats) -> None:
     ordered = np.sort(errors[~np.isnan(errors)])
     normal = ndtri((np.arange(len(ordered)) + 0.5) / len(ordered))
     # Evenly spaced on the plot, so that every point of the tails is kept.
@@ -94,18 +81,18 @@ def _quantiles(ax: Axes, model: Smoother[Any], errors: Floats) -> None:
     _canvas.label(ax, "normal quantile", "residual", "Residuals against a normal distribution")
 
 
-def _autocorrelation(ax: Axes, model: Smoother[Any], errors: Floats) -> None:
-    series = errors[np.argsort(model._model.x[:, 0], kind="stable")]
+def _autocorrelation(ax: Axes, model: Fitted, errors: Floats) -> None:
+    series = errors[np.argsort(model.data_.x[:, 0], kind="stable")]
     series = series[~np.isnan(series)] - np.nanmean(series)
     lags = np.arange(1, min(41, len(series)))
     correlations = np.array([series[lag:] @ series[:-lag] for lag in lags]) / (series @ series or 1)
     bound = 1.96 / np.sqrt(len(series))
     ax.axhspan(-bound, bound, color=_canvas.CURVE, alpha=0.2, lw=0, label="95% if independent")
     ax.vlines(lags, 0, correlations, color=_canvas.CURVE, lw=2)
-    _canvas.legend(ax)
+    _legend.add(ax)
     _canvas.label(
         ax,
-        f"lag, in the order of {model._x_names[0]}",
+        f"lag, in the order of {model.data_.x_names[0]}",
         "correlation",
         "Autocorrelation of the residuals",
     )
@@ -119,7 +106,7 @@ _RESIDUAL_PLOTS = {
 }
 
 
-def residuals(model: Smoother[Any], kind: str = "fitted", *, ax: Axes | None = None) -> Axes:
+def residuals(model: Fitted, kind: str = "fitted", *, ax: Axes | None = None) -> Axes:
     """Draw a diagnostic of the residuals, each times the root of its sample weight.
 
     Parameters
@@ -139,15 +126,15 @@ def residuals(model: Smoother[Any], kind: str = "fitted", *, ax: Axes | None = N
     >>> ax = planish.plot.residuals(planish.Loess().fit(co2.index, co2), "acf")
     """
     draw = _options.choice("kind", kind, _RESIDUAL_PLOTS)
-    errors, weights = model.residuals_, model._model.sample_weight
-    if len(weights):
+    errors, weights = model.residuals_, model.data_.sample_weight
+    if weights is not None:
         errors = np.where(weights > 0, errors * np.sqrt(weights), np.nan)
     ax = _canvas.axes_or_new(ax)
     draw(ax, model, errors)
     return ax
 
 
-def loss_curve(model: Smoother[Any], *, ax: Axes | None = None) -> Axes:
+def loss_curve(model: Fitted, *, ax: Axes | None = None) -> Axes:
     """Draw the loss of an `RBFNetwork` at each step of its training.
 
     Examples

@@ -1,4 +1,4 @@
-"""Data with the fitted curve or surface."""
+"""Data with the fitted curve."""
 
 from typing import Any
 
@@ -6,11 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from planish._types import Floats
-from planish.estimators.base import Smoother
-from planish.plot import _canvas
+from planish.plot import _canvas, _legend
+from planish.plot._protocols import Fitted
+from planish.plot._surface import draw_surface
 
 _OUTLIER_WEIGHT = 0.1
 _MOST_OUTLIERS = 2000
+
+
+def title(model: Fitted) -> str:
+    """Name a model and its smoothing. A spline's lam means nothing to a reader, and its df does."""
+    values = {"df": model.df_} if "lam" in model.smoothing_ else model.smoothing_
+    return ", ".join([type(model).__name__, *(f"{name} {x:.4g}" for name, x in values.items())])
 
 
 def curve_points(x: Floats, count: int = 1000) -> Floats:
@@ -20,75 +27,56 @@ def curve_points(x: Floats, count: int = 1000) -> Floats:
     return np.union1d(np.linspace(known.min(), known.max(), count), some)
 
 
-def draw_data(ax: Axes, model: Smoother[Any], name: str | None = "data") -> None:
+def only_predictor(model: Fitted) -> Floats:
+    """Give the x of a model that must have one predictor."""
+    x = model.data_.x
+    if x.shape[1] != 1:
+        raise ValueError(f"this plot needs one predictor; got {x.shape[1]}")
+    return x[:, 0]
+
+
+def draw_data(ax: Axes, model: Fitted, name: str | None = None, color: Any = None) -> None:
     """Draw the rows of a model with one predictor."""
-    if model._model.x.shape[1] != 1:
-        raise ValueError(f"this plot needs one predictor; got {model.n_features_in_}")
-    rows = _canvas.positions(ax, model._axes[0], model._model.x[:, 0])
-    _canvas.scatter(ax, rows, model._model.y, name)
-    _mark_outliers(ax, model, rows, model._model.y)
-
-
-def draw_line(ax: Axes, model: Smoother[Any], **style: Any) -> None:
-    """Draw the curve of a model with one predictor."""
-    points = curve_points(model._model.x[:, 0])
-    curve = model._model.predict(points[:, None], model._threads)
-    ax.plot(
-        _canvas.positions(ax, model._axes[0], points), curve, **{"lw": 1.8, "zorder": 3, **style}
-    )
-
-
-def _mark_outliers(ax: Axes, model: Smoother[Any], x: Floats, y: Floats) -> None:
-    if not getattr(model, "robust_iterations", 0):
-        return
-    weights = model._model.robustness_weights()
-    marked = np.flatnonzero(weights < _OUTLIER_WEIGHT)
+    rows, y = _canvas.positions(ax, model.data_.axes[0], only_predictor(model)), model.data_.y
+    _canvas.scatter(ax, rows, y, name, color)
+    marked = np.flatnonzero(getattr(model, "robustness_weights_", np.ones(0)) < _OUTLIER_WEIGHT)
     if len(marked):
         size = 6 if len(marked) < _MOST_OUTLIERS else 1.5
-        ax.plot(x[marked], y[marked], "x", color=_canvas.ACCENT, ms=size, label="down-weighted")
+        ax.plot(rows[marked], y[marked], "x", color=_canvas.ACCENT, ms=size, label="down-weighted")
 
 
-def _draw_curve(ax: Axes, model: Smoother[Any], level: float | None, kind: str) -> None:
-    draw_data(ax, model)
-    draw_line(ax, model, color=_canvas.CURVE, label="fit")
-    if level is not None and not np.isnan(model.sigma_):
-        y, points = model._model.y, curve_points(model._model.x[:, 0])
-        place = _canvas.positions(ax, model._axes[0], points)
-        lower, upper = model._band(points[:, None], level, kind)
-        name = f"{100 * level:g}% {kind} band"
-        ax.fill_between(
-            place, lower, upper, color=_canvas.CURVE, alpha=0.25, lw=0, label=name, zorder=2.5
-        )
-        # In a gap a band can be vast, and should not squeeze the data out of view.
-        low, high = np.nanmin(y), np.nanmax(y)
-        if low < high:
-            bottom, top = ax.get_ylim()
-            ax.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
-    _canvas.legend(ax)
-    _canvas.label(ax, model._x_names[0], model._y_name, model._title())
+def _near_the_data(values: Floats, model: Fitted) -> Floats:
+    """Clip a curve or a band, which in a gap can be vast and would squeeze the data out of view."""
+    low, high = np.nanmin(model.data_.y), np.nanmax(model.data_.y)
+    margin = (high - low) / 2 or np.inf
+    return values.clip(low - margin, high + margin)
 
 
-def _draw_surface(ax: Axes, model: Smoother[Any]) -> None:
-    x = model._model.x
-    edges = [np.linspace(np.nanmin(column), np.nanmax(column), 60) for column in x.T]
-    grid = np.stack(np.meshgrid(*edges), axis=-1)
-    surface = model._model.predict(grid.reshape(-1, 2), model._threads).reshape(grid.shape[:2])
-    across = _canvas.positions(ax, model._axes[0], np.concatenate([edges[0], x[:, 0]]))
-    up = _canvas.positions(ax, model._axes[1], np.concatenate([edges[1], x[:, 1]]), "y")
-    count = len(edges[0])
-    filled = ax.contourf(across[:count], up[:count], surface, levels=14, cmap="viridis")
-    some = slice(count, None, max(1, len(x) // 1500))
-    ax.plot(across[some], up[some], ".", color="white", ms=2, alpha=0.6)
-    bar = ax.figure.colorbar(filled, ax=ax, label=model._y_name)
-    _canvas.keep_literal(bar.ax.yaxis.label)
-    _canvas.label(ax, model._x_names[0], model._x_names[1], model._title())
+def draw_line(ax: Axes, model: Fitted, **style: Any) -> Any:
+    """Draw the curve of a model with one predictor, and give its colour."""
+    points = curve_points(only_predictor(model))
+    curve = model.predict(model.data_.points(points))
+    place = _canvas.positions(ax, model.data_.axes[0], points)
+    with _canvas.in_view(ax, place, _near_the_data(curve, model)):
+        (line,) = ax.plot(place, curve, **{"lw": 1.8, "zorder": 3, **style})
+    return line.get_color()
+
+
+def _draw_band(ax: Axes, model: Fitted, level: float, kind: str, **style: Any) -> None:
+    data, points = model.data_, curve_points(only_predictor(model))
+    place = _canvas.positions(ax, data.axes[0], points)
+    lower, upper = model.predict_interval(data.points(points), level, kind)
+    with _canvas.in_view(ax, place, _near_the_data(np.array([lower, upper]), model)):
+        ax.fill_between(place, lower, upper, alpha=0.25, lw=0, zorder=2.5, **style)
 
 
 def fit(
-    model: Smoother[Any],
+    model: Fitted,
     *,
     level: float | None = 0.95,
     kind: str = "confidence",
+    color: Any = None,
+    label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the data, the curve and its band; for two predictors, a contour map.
@@ -101,8 +89,12 @@ def fit(
         The band's coverage, or None for no band.
     kind : {"confidence", "prediction"}
         The kind of band.
+    color : Matplotlib colour, optional
+        Of the curve, the band and the points.
+    label : str, optional
+        The curve's name, which is then its only entry in the legend.
     ax : matplotlib Axes, optional
-        Where to draw.
+        Where to draw. A title that it has stays.
 
     Examples
     --------
@@ -111,15 +103,23 @@ def fit(
     >>> planish.plot.fit(planish.Loess(span=0.1).fit(co2.index, co2)).get_ylabel()
     'CO2'
     """
-    predictors = model._model.x.shape[1]
-    if predictors > 2:
+    data = model.data_
+    if len(data.axes) > 2:
         raise ValueError(
-            f"a plot of the fit needs one or two predictors; got {predictors}. "
+            f"a plot of the fit needs one or two predictors; got {len(data.axes)}. "
             "planish.plot.residuals takes any number"
         )
     ax = _canvas.axes_or_new(ax)
-    if predictors == 1:
-        _draw_curve(ax, model, level, kind)
-    else:
-        _draw_surface(ax, model)
+    if len(data.axes) == 2:
+        draw_surface(ax, model)
+        _canvas.label(ax, data.x_names[0], data.x_names[1], title(model))
+        return ax
+    draw_data(ax, model, "data" if label is None else None, color)
+    color = _canvas.CURVE if color is None else color
+    draw_line(ax, model, color=color, label="fit" if label is None else _canvas.entry(label))
+    if level is not None and not np.isnan(model.sigma_):
+        name = f"{100 * level:g}% {kind} band" if label is None else None
+        _draw_band(ax, model, level, kind, color=color, label=name)
+    _canvas.label(ax, data.x_names[0], data.y_name, title(model))
+    _legend.add(ax)
     return ax

@@ -1,21 +1,30 @@
-"""One series under several smoothers."""
+"""Several fits in one plot."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
+import planish
 from planish._types import Data
-from planish.estimators.base import Smoother
-from planish.estimators.loess import Loess
-from planish.plot import _canvas
-from planish.plot._fit import draw_data, draw_line
+from planish.plot import _canvas, _legend
+from planish.plot._fit import draw_data, draw_line, title
+from planish.plot._protocols import Fitted
 
 
-def fits(
-    models: Iterable[Smoother[Any]] | Mapping[str, Smoother[Any]], *, ax: Axes | None = None
-) -> Axes:
-    """Draw several fits of one series over its data.
+def _have_the_same_rows(first: Fitted, second: Fitted) -> bool:
+    ours, theirs = first.data_, second.data_
+    return (
+        ours.axes == theirs.axes
+        and np.array_equal(ours.x, theirs.x, equal_nan=True)
+        and np.array_equal(ours.y, theirs.y, equal_nan=True)
+    )
+
+
+def fits(models: Iterable[Fitted] | Mapping[str, Fitted], *, ax: Axes | None = None) -> Axes:
+    """Draw several fits over their data. Fits to different data have their points in their colour.
 
     Parameters
     ----------
@@ -31,18 +40,26 @@ def fits(
     >>> models = [planish.Loess(), planish.PenalizedSpline()]
     >>> ax = planish.plot.fits([model.fit(co2.index, co2) for model in models])
     """
-    named = list(
-        models.items() if isinstance(models, Mapping) else ((m._title(), m) for m in models)
-    )
+    named = list(models.items() if isinstance(models, Mapping) else ((title(m), m) for m in models))
     if not named:
         raise ValueError("models must hold at least one fitted estimator; got none")
-    ax = _canvas.axes_or_new(ax)
     first = named[0][1]
-    draw_data(ax, first, None)
-    for name, model in named:
-        draw_line(ax, model, label=_canvas.entry(name))
-    _canvas.legend(ax)
-    _canvas.label(ax, first._x_names[0], first._y_name)
+    if len(kinds := {model.data_.axes[0].kind for _, model in named}) > 1:
+        raise ValueError(f"models must have one kind of x; got {' and '.join(sorted(kinds))}")
+    ax = _canvas.axes_or_new(ax)
+    share_data = all(_have_the_same_rows(first, model) for _, model in named)
+    if share_data:
+        draw_data(ax, first)
+    # Two fits may have one title, and the legend shows each label once.
+    counts = Counter(str(name) for name, _ in named)
+    for place, (name, model) in enumerate(named, 1):
+        label = _canvas.entry(name if counts[str(name)] == 1 else f"{name} ({place})")
+        color = draw_line(ax, model, label=label)
+        if not share_data:
+            draw_data(ax, model, color=color)
+    y_names = dict.fromkeys(model.data_.y_name for _, model in named)
+    _canvas.label(ax, first.data_.x_names[0], ", ".join(y_names) if len(y_names) <= 3 else "y")
+    _legend.add(ax)
     return ax
 
 
@@ -73,4 +90,6 @@ def spans(
     >>> wti = planish.datasets.load("wti")
     >>> ax = planish.plot.spans(wti.index, wti, [0.02, 0.3], degree=1)
     """
-    return fits({f"span {span:g}": Loess(span, **options).fit(x, y) for span in spans}, ax=ax)
+    return fits(
+        {f"span {span:g}": planish.Loess(span, **options).fit(x, y) for span in spans}, ax=ax
+    )

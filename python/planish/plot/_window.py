@@ -1,19 +1,20 @@
 """How one LOESS value arises."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from planish import _input
 from planish._types import Data
-from planish.estimators.loess import Loess
-from planish.plot import _canvas
-from planish.plot._fit import draw_data, draw_line
+from planish.plot import _canvas, _legend
+from planish.plot._fit import draw_data, draw_line, title
 
 _MOST_MARKERS = 3000
 
 
-def loess_window(model: Loess, at: Data, *, ax: Axes | None = None) -> Axes:
+def loess_window(model: Any, at: Data, *, ax: Axes | None = None) -> Axes:
     """Draw the window around a point, its weights, the local polynomial and the fitted value.
 
     Parameters
@@ -32,22 +33,22 @@ def loess_window(model: Loess, at: Data, *, ax: Axes | None = None) -> Axes:
     >>> model = planish.Loess(span=0.3, degree=1).fit(x, np.sin(x))
     >>> ax = planish.plot.loess_window(model, at=4)
     """
-    if not isinstance(model, Loess):
+    if not hasattr(type(model), "window"):
         raise ValueError(f"model must be a fitted Loess; got {model!r}")
-    centre = model._queries([at])[0, :1]
-    x, y = model._model.x[:, 0], model._model.y
-    h, weights = model._model.window(centre[0], x)
+    data = model.data_
+    h, weights = model.window(at)
+    x, y, centre = data.x[:, 0], data.y, _input.queries("at", at, data.axes)[0, 0]
     offsets = np.linspace(-h, h, 201)
     ax = _canvas.axes_or_new(ax)
-    window = _canvas.positions(ax, model._axes[0], centre + offsets)
+    window = _canvas.positions(ax, data.axes[0], centre + offsets)
 
-    draw_data(ax, model, None)
+    draw_data(ax, model)
     draw_line(ax, model, color=_canvas.DATA, lw=1, label="whole curve")
     ax.axvspan(window[0], window[-1], color=_canvas.CURVE, alpha=0.07, lw=0, label="window")
     inside = np.flatnonzero(weights > 0)
     inside = inside[:: len(inside) // _MOST_MARKERS + 1]
     sizes = 4 + weights[inside] * min(60, 4000 / max(len(inside), 1))
-    rows = _canvas.positions(ax, model._axes[0], x[inside])
+    rows = _canvas.positions(ax, data.axes[0], x[inside])
     ax.scatter(
         rows,
         y[inside],
@@ -59,10 +60,10 @@ def loess_window(model: Loess, at: Data, *, ax: Axes | None = None) -> Axes:
         zorder=2.5,
     )
 
-    value = model.predict([at])[0]
+    value = model.predict(at)[0]
     local = np.full(len(offsets), value)
     for order in range(1, int(model.degree) + 1):
-        local += model.derivative([at], order)[0] * offsets**order / math.factorial(order)
+        local += model.derivative(at, order)[0] * offsets**order / math.factorial(order)
     shape = ("mean", "line", "parabola", "cubic")[int(model.degree)]
     ax.plot(window, local, color=_canvas.ACCENT, lw=2, label=f"local {shape}", zorder=4)
     ax.plot(
@@ -77,19 +78,18 @@ def loess_window(model: Loess, at: Data, *, ax: Axes | None = None) -> Axes:
     )
 
     # The weight curve gets a strip of its own below the data.
-    bottom, top = ax.get_ylim()
-    ax.set_ylim(bottom - 0.22 * (top - bottom), top)
-    curve = 0.17 * model._model.window(centre[0], centre + offsets)[1]
+    low, high = ax.dataLim.intervaly
+    height = 0.2 * (high - low) or 1.0
+    floor = low - 1.2 * height
     ax.fill_between(
         window,
-        0,
-        curve,
-        transform=ax.get_xaxis_transform(),
+        floor,
+        floor + height * model.window(at, data.points(centre + offsets))[1],
         color=_canvas.CURVE,
         alpha=0.35,
         lw=0,
         label=f"{model.kernel} weight",
     )
-    _canvas.legend(ax, fontsize="small", ncols=2)
-    _canvas.label(ax, model._x_names[0], model._y_name, model._title())
+    _canvas.label(ax, data.x_names[0], data.y_name, title(model))
+    _legend.add(ax)
     return ax

@@ -1,17 +1,19 @@
 """Numbers with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 
-from planish.reading.cells import Cells, complaint
+from planish._cells import Cells, complaint, unreadable
 
 _SPACERS = (
     " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 )
 _CURRENCIES = "$€£¥￥₹"
+# What stations write after a value that is estimated, or not final
+_FOOTNOTE = r"(?:\s?[*#\N{DAGGER}]+|\s+(?i:provisional))"
 _OTHER = {".": ",", ",": "."}
 
 
@@ -23,7 +25,8 @@ def _pattern(decimal: str) -> re.Pattern[str]:
     sign, money = "[-+\N{MINUS SIGN}]", f"[{_CURRENCIES}]"
     amount = rf"(?:{money}\s?)?{digits}(?:\s?(?:{money}|%))?"
     # Accounts put a negative amount in brackets.
-    return re.compile(rf"{sign}?{amount}|{money}\s?{sign}{digits}|\({amount}\)")
+    number = rf"{sign}?{amount}|{money}\s?{sign}{digits}|\({amount}\)"
+    return re.compile(rf"({number}){_FOOTNOTE}?")
 
 
 _PATTERNS = {decimal: _pattern(decimal) for decimal in _OTHER}
@@ -50,7 +53,7 @@ def proven_marks(cells: Iterable[str]) -> set[str]:
     return proven
 
 
-def _decimal_mark(cells: Cells, sep: str, elsewhere: set[str]) -> str:
+def _decimal_mark(cells: Cells, sep: str, marks_elsewhere: Callable[[], set[str]]) -> str:
     """Decide by the column itself, by the other columns, and then by the separator."""
     for text in cells:
         if proven := proven_marks([text]):
@@ -59,7 +62,7 @@ def _decimal_mark(cells: Cells, sep: str, elsewhere: set[str]) -> str:
     marked = marked[marked.map(looks_like_number).astype(bool)]
     if marked.empty:
         return "."
-    if len(elsewhere) == 1:
+    if len(elsewhere := marks_elsewhere()) == 1:
         return next(iter(elsewhere))
     usual = "," if sep == ";" else "."
     unusual = marked.str.contains(_OTHER[usual], regex=False)
@@ -74,21 +77,21 @@ def _decimal_mark(cells: Cells, sep: str, elsewhere: set[str]) -> str:
 
 
 def to_numbers(
-    cells: Cells, decimal: str | None, sep: str, elsewhere: set[str]
+    cells: Cells, decimal: str | None, sep: str, marks_elsewhere: Callable[[], set[str]]
 ) -> "pd.Series[float]":
-    """Convert a column without missing cells, given the marks that are proven ``elsewhere``."""
-    mark = decimal or _decimal_mark(cells, sep, elsewhere)
-    texts, fits = cells.tolist(), _PATTERNS[mark].fullmatch
-    in_percent = bool(texts) and texts[0].endswith("%")
-    for line, text in zip(cells.index, texts, strict=True):
-        if not fits(text) and looks_like_number(text):
-            raise complaint(
-                cells, line, f"does not have the column's decimal mark {mark!r}; correct it"
-            )
-        if not fits(text):
-            raise complaint(cells, line, "is not a number; correct it, or empty the cell")
-        if text.endswith("%") != in_percent:
-            raise complaint(cells, line, "mixes percentages and plain numbers; use one kind")
-    plain = [text.translate(_TO_PLAIN[mark]) for text in texts]
-    whole = all(len(text) < 19 and text.lstrip("+-").isdigit() for text in plain)
+    """Convert a column without missing cells. Other columns may prove the decimal mark."""
+    mark = decimal or _decimal_mark(cells, sep, marks_elsewhere)
+    fits, amounts = _PATTERNS[mark].fullmatch, []
+    for line, text in zip(cells.index, cells.tolist(), strict=True):
+        if not (found := fits(text)):
+            if looks_like_number(text):
+                raise unreadable(cells, line, f"does not have the column's decimal mark {mark!r}")
+            raise unreadable(cells, line, "is not a number")
+        amounts.append(found[1])
+        if amounts[-1].endswith("%") != amounts[0].endswith("%"):
+            raise unreadable(cells, line, "mixes percentages and plain numbers")
+    plain = [amount.translate(_TO_PLAIN[mark]) for amount in amounts]
+    whole = all(
+        text.lstrip("+-").isdigit() and len(text) <= 20 and abs(int(text)) < 2**63 for text in plain
+    )
     return pd.Series(np.array([*map(int if whole else float, plain)]), cells.index, name=cells.name)

@@ -1,40 +1,21 @@
-"""Splits lines into cells, and tells rows of data from the lines around them."""
+"""Tells rows of data from the lines around them."""
 
-import csv
 import re
 from collections import Counter
 from typing import NamedTuple, Self
 
-from planish.reading.cells import MISSING
-from planish.reading.dates import looks_like_date
+from planish.dates.spellings import looks_like_date
+from planish.reading.limits import check_width
+from planish.reading.missing import MISSING
 from planish.reading.numbers import looks_like_number
+from planish.reading.quoting import split
 
-SPACES = " "
-SEPARATORS = ("\t", ";", ",", "|")
 #: What an empty row may consist of
 FILLER = ' \t\n,;|"'
 
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|count|source)|合计|总计|平均|.*:")
 _WORD = re.compile(r"[^\W\d]{3}")
-
-
-def split(line: str, sep: str) -> list[str]:
-    """Give a line's cells, without padding and without the empty ones at its end."""
-    try:
-        cells = next(
-            csv.reader(
-                [line.strip() if sep == SPACES else line],
-                delimiter=sep,
-                skipinitialspace=sep != "\t",
-            ),
-            [],
-        )
-    except csv.Error as error:
-        raise ValueError(f"is not a table: {error}") from None
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+_COLUMNS_THAT_DECIDE = 200
 
 
 def is_value(cell: str) -> bool:
@@ -54,7 +35,13 @@ class Row(NamedTuple):
     def of(cls, text: str, start: int, line: str, sep: str) -> Self:
         """Make the row that starts at this place in the text."""
         before = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-        return cls(start, line, split(line, sep) or [""], not before.strip(FILLER))
+        cells = split(line, sep)
+        check_width(len(cells))
+        return cls(start, line, cells or [""], not before.strip(FILLER))
+
+    def has_value(self) -> bool:
+        """Tell whether any of the first cells is a number or a date."""
+        return any(map(is_value, self.cells[:_COLUMNS_THAT_DECIDE]))
 
     def is_garbled_data(self) -> bool:
         """Tell a row whose first cell has digits and no word, whatever else is wrong with it."""
@@ -68,11 +55,15 @@ class Body:
     """
 
     def __init__(self, rows: list[Row]) -> None:
-        widths = Counter(len(row.cells) for row in rows if any(map(is_value, row.cells)))
+        widths = Counter(len(row.cells) for row in rows if row.has_value())
         if not widths:
-            raise ValueError("has no rows of numbers or dates")
+            raise ValueError(
+                "has no rows of numbers or dates; if it should, give --sep or --encoding"
+            )
         self.width = max(widths, key=lambda width: (widths[width], width))
-        columns = zip(*(row.cells for row in rows if len(row.cells) == self.width), strict=True)
+        usual = [row for row in rows if len(row.cells) == self.width]
+        self.usual_row = usual[-1]
+        columns = zip(*(row.cells[:_COLUMNS_THAT_DECIDE] for row in usual), strict=True)
         present = ([cell for cell in column if cell not in MISSING] for column in columns)
         self._typed = [
             i

@@ -1,67 +1,66 @@
 """Gets the text of a file."""
 
-import importlib.util
+import codecs
 import io
 import os
 import sys
-import zipfile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import chardet
-import pandas as pd
+
+from planish.reading import workbook
+from planish.reading.limits import check_size
 
 Source = str | os.PathLike[str] | IO[Any]
 
-_MOST_BYTES = 4 * 2**30
-_WORKBOOKS = {b"PK\x03\x04": "openpyxl", b"\xd0\xcf\x11\xe0": "xlrd"}
+# A table has too few letters to choose among all encodings: with Thai or Cyrillic on offer, a
+# lone £ is taken for one of their letters.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "gb18030", "cp932"),
+)
 
 
-def _check_size(size: int) -> None:
-    if size > _MOST_BYTES:
-        raise ValueError(
-            f"a table must be at most {_MOST_BYTES >> 30} GiB; got {size / 2**30:.1f} GiB"
-        )
+class Text(NamedTuple):
+    """A file's text, which for a workbook is one sheet as CSV."""
+
+    text: str
+    encoding: str | None = None  # Unless it is UTF-8
+    sheet: str | None = None
+    other_sheets: tuple[str, ...] = ()
 
 
-def _workbook_text(data: bytes, engine: Any) -> str:
-    if importlib.util.find_spec(engine) is None:
-        raise ImportError(f"Excel files need {engine}, which the extra 'planish[excel]' installs")
-    try:
-        if engine == "openpyxl":
-            _check_size(
-                sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            )
-        sheet = pd.read_excel(
-            io.BytesIO(data), header=None, dtype=object, engine=engine, na_filter=False
-        )
-    except Exception as error:  # Each engine has errors of its own.
-        raise ValueError(
-            f"not a readable Excel workbook; if it is an archive, unpack it ({error})"
-        ) from None
-    return sheet.to_csv(header=False, index=False, lineterminator="\n")
-
-
-def read_text(source: Source, encoding: str | None) -> tuple[str, bool]:
-    """Give a file's text, and whether that is a workbook's first sheet as CSV."""
+def _content(source: Source) -> Any:
     if source == "-":
-        source = sys.stdin.buffer
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        _check_size(path.stat().st_size)
-        data = path.read_bytes()
-    else:
-        data = source.read()
+        if sys.stdin is None:
+            raise ValueError("is closed")
+        return sys.stdin.buffer.read()
+    if not isinstance(source, str | os.PathLike):
+        return source.read()
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 - pathlib's refuses a name like ~$a.csv
+    check_size(path.stat().st_size)
+    return path.read_bytes()
+
+
+def read_text(source: Source, encoding: str | None, sheet: str | None) -> Text:
+    """Read a file, standard input or an open file."""
+    data = _content(source)
     if isinstance(data, str):
         data, encoding = data.encode(), "utf-8"
-    if data[:4] in _WORKBOOKS:
-        return _workbook_text(data, _WORKBOOKS[data[:4]]), True
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    if workbook.is_workbook(data):
+        text, sheet, others = workbook.sheet_as_csv(data, sheet)
+        return Text(text, None, sheet, others)
+    if sheet is not None:
+        raise ValueError("is not a workbook, so it takes no --sheet")
+    if encoding is None:
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+        encoding = found["encoding"] or "utf-8"
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8").read().removeprefix(
-            "\ufeff"
-        ), False
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"cannot be read as text ({error}); name its encoding with --encoding"
         ) from None
+    name = codecs.lookup(encoding).name
+    return Text(text, None if name in ("ascii", "utf-8", "utf-8-sig") else name)

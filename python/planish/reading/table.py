@@ -1,248 +1,282 @@
 """Reads a table's columns, each as numbers, dates or text."""
 
-import io
+import functools
 import re
-import warnings
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from planish import _options
-from planish.reading.cells import MISSING, Cells
-from planish.reading.dates import looks_like_date, plain_dates, to_dates
-from planish.reading.layout import (
-    COMMENT,
-    find_layout,
-    find_separator,
-    too_many_fields,
-    unwrap_cells,
-)
+from planish._cells import Cells
+from planish._containers import EXACT_INTEGERS
+from planish.dates.spellings import are_dates, plain_dates, to_dates
+from planish.reading import joined_dates
+from planish.reading.layout import blank_lines, find_layout, find_separator, from_header_on
+from planish.reading.missing import BLANKS, MISSING, codes_of_nines
 from planish.reading.numbers import looks_like_number, proven_marks, to_numbers
-from planish.reading.rows import FILLER, SPACES
+from planish.reading.options import ReadOptions
+from planish.reading.parsing import parse
+from planish.reading.quoting import COMMENT, unwrap_cells
+from planish.reading.rows import FILLER
 from planish.reading.source import Source, read_text
+from planish.reading.widths import is_remark, settle_short_rows, too_many_fields
 
-# Before version 3.1, pandas rounds the last digits wrongly unless it is asked not to.
-_ROUNDS_RIGHT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_EVERY_DIGIT: dict[str, Any] = {} if _ROUNDS_RIGHT else {"float_precision": "round_trip"}
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_CELLS_THAT_DECIDE = 200
 
 
 def _key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def _kind(cells: list[str]) -> str:
-    numbers, dates = sum(map(looks_like_number, cells)), sum(map(looks_like_date, cells))
+def _kind(cells: list[str], heading: str) -> str:
     if not cells:
         return "empty"
-    # 20121231 is both, and a date only if nearly all of its column's numbers are.
-    if 2 * dates >= len(cells) and 4 * dates >= 3 * numbers:
+    if are_dates(cells, heading):
         return "dates"
-    return "numbers" if 2 * numbers >= len(cells) else "text"
+    return "numbers" if 2 * sum(map(looks_like_number, cells)) >= len(cells) else "text"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class Table:
     """A file whose layout is known. Only the columns that are asked for are converted."""
 
-    def __init__(
-        self,
-        source: Source,
-        encoding: str | None = None,
-        sep: str | None = None,
-        dayfirst: bool | None = None,
-        decimal: str | None = None,
-    ) -> None:
-        sep = {"\\t": "\t", "tab": "\t"}.get(sep or "", sep)
-        if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n'):
-            raise _options.refusal("sep", "one character, or 'tab'", sep)
-        self._decimal = (
-            None if decimal is None else _options.choice("decimal", decimal, {".": ".", ",": ","})
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self._options = options
+        self._missing = MISSING | options.missing.texts
+        text, self._encoding, self._sheet, self._other_sheets = read_text(
+            source, options.encoding, options.sheet
         )
-        self._dayfirst = None if dayfirst is None else _options.flag("dayfirst", dayfirst)
-        text, self._is_workbook = read_text(source, encoding)
-        sep = "," if self._is_workbook else sep or find_separator(text)
-        text = unwrap_cells(text, sep)
-        self.layout = find_layout(text, sep)
-        self.names = self.layout.names
-        self.kinds = dict(zip(self.names, map(_kind, self.layout.sample), strict=True))
-        body = text[self.layout.start : self.layout.end]
-        body, self.comment_lines = COMMENT.subn("", body) if "#" in body else (body, 0)
-        # A first row that is one field too long gives longer rows a column to show up in.
-        self._body = (self.layout.sep.join(['""'] * (len(self.names) + 1)) + "\n" + body).encode()
+        text = blank_lines(text, options.skip)
+        if options.header:
+            text = from_header_on(text, options.header)
+        try:
+            sep = "," if self._sheet is not None else options.sep or find_separator(text)
+            text = unwrap_cells(text, sep)
+            self._layout = layout = find_layout(text, sep, options.header)
+        except ValueError as error:
+            raise ValueError(f"{error}{self._other_sheets_hint()}") from None
+        self.names = layout.names
+        self._places = {name: place for place, name in enumerate(self.names)}
+        self._kinds: dict[str, str] = {}
+        self._joined: dict[str, list[str]] = {}
+        rows = text[layout.start : layout.end]
+        rows, self._comment_lines = COMMENT.subn("", rows) if "#" in rows else (rows, 0)
+        self._body = rows.encode()
+        self._may_have_short_rows = not options.ragged
+        self._remarks = 0
+        self._codes_found: list[str] = []
+
+    def sample(self, name: str) -> list[str]:
+        """Give a column's first cells, without the missing ones."""
+        place = self._places[name]
+        cells = (row[place] for row in self._layout.first_rows if place < len(row))
+        return [cell for cell in cells if cell not in self._missing]
+
+    def kind(self, name: str) -> str:
+        """Give "numbers", "dates", "text" or "empty", by a column's first cells."""
+        if name not in self._kinds:
+            self._kinds[name] = _kind(self.sample(name), name)
+        return self._kinds[name]
 
     def find(self, wanted: str) -> str | None:
         """Give the column of this name, whatever its case or padding."""
-        if wanted in self.names:
+        if wanted in self._places:
             return wanted
         matches = [name for name in self.names if _key(name) == _key(wanted)]
+        others = self._layout.other_names.items()
+        matches = matches or [self.names[i] for name, i in others if _key(name) == _key(wanted)]
         return matches[0] if len(matches) == 1 else None
 
     def require(self, wanted: str) -> str:
-        """Give the column of this name, or list the columns."""
-        if (name := self.find(wanted)) is None:
-            raise ValueError(f"has no column {wanted!r}; its columns are {self.listing()}")
+        """Give the column of this name, or list the columns. ``Year+Month`` joins two."""
+        if (name := self.find(wanted)) is not None:
+            return name
+        if "+" in wanted.strip("+"):
+            parts = [self.require(part) for part in wanted.split("+")]
+            return self.join("+".join(parts), parts)
+        raise ValueError(f"has no column {wanted!r}; its columns are {self.listing()}")
+
+    def join(self, name: str, parts: list[str]) -> str:
+        """Add a column of dates that is made of others."""
+        if len(set(parts)) < len(parts):
+            raise ValueError(f"cannot join {name}: a column is named twice")
+        self._joined[name], self._kinds[name] = parts, "dates"
         return name
 
+    def parts(self, name: str) -> list[str]:
+        """Give the columns of the file that a column is made of."""
+        return self._joined.get(name, [name])
+
     def listing(self) -> str:
-        """List the columns for a message."""
-        return ", ".join(map(repr, self.names[:40])) + (", ..." if len(self.names) > 40 else "")
+        """List the columns for a message, with the options that would give other ones."""
+        names = ", ".join(map(repr, self.names[:40])) + (", ..." if len(self.names) > 40 else "")
+        options = "--header" if names.isascii() or self._sheet else "--header or --encoding"
+        return f"{names}. If those are not its names, give {options}{self._other_sheets_hint()}"
 
-    def _parse(self, places: list[int], as_text: list[int]) -> pd.DataFrame:
+    def _other_sheets_hint(self) -> str:
+        if not self._other_sheets:
+            return ""
+        others = ", ".join(map(repr, self._other_sheets[:40]))
+        return f". That is the sheet {self._sheet!r}; --sheet also takes {others}"
+
+    def notes(self) -> list[str]:
+        """Say what was decided about the file, and about the columns that have been read."""
+        layout = self._layout
+        skipped = {
+            "title line": layout.title_lines,
+            "comment line": self._comment_lines,
+            "footer line": layout.footer_lines,
+            "trailing remark": self._remarks,
+        }
+        return [
+            *([f"sheet {self._sheet!r}"] if self._sheet is not None else []),
+            *([f"encoding {self._encoding}"] if self._encoding else []),
+            *([f"header on line {layout.header_line}"] if (layout.header_line or 1) > 1 else []),
+            *(f"{_counted(count, what)} skipped" for what, count in skipped.items() if count),
+            *self._codes_found,
+        ]
+
+    def _parse(self, places: list[int], as_text: set[int]) -> pd.DataFrame:
         """Give some columns and the surplus one, indexed by line."""
-        surplus = len(self.names)
-        missing: Any = {**dict.fromkeys(places, MISSING), surplus: [""]}
-        # A column with stray text gets mixed types, and is then read again as text.
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = pd.read_csv(
-                io.BytesIO(self._body),
-                sep=r"\s+" if self.layout.sep == SPACES else self.layout.sep,
-                header=None,
-                names=range(surplus + 1),
-                usecols=[*places, surplus],
-                dtype=dict.fromkeys([*as_text, surplus], object),
-                na_values=missing,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=self.layout.sep != "\t",
-                **_EVERY_DIGIT,
-            )
-        frame.index += self.layout.first_line - 1
-        extra = frame.iloc[:, -1].dropna()
-        if len(extra := extra[extra.map(str.strip).astype(bool)]):
-            raise too_many_fields(extra.index[0], surplus)
-        return frame.iloc[1:]
+        layout, width = self._layout, len(self.names)
+        missing = {place: BLANKS if place in as_text else self._missing for place in places}
+        frame = parse(self._body, layout.sep, width, missing, as_text, self._options.threads)
+        frame.index = pd.RangeIndex(layout.first_line, layout.first_line + len(frame))
+        self._remarks = 0
+        for line, cell in frame.iloc[:, -1].dropna().items():
+            if self._layout.takes_remarks and is_remark(str(cell).strip()):
+                self._remarks += 1
+            elif str(cell).strip():
+                raise too_many_fields(line, width)
+        return frame
 
-    def _is_plain(self, place: int) -> bool:
+    def _parse_whole_rows(self, places: list[int], as_text: set[int]) -> pd.DataFrame:
+        """Parse, and see to short rows. There are none if the last column has no gaps."""
+        frame, layout, last = self._parse(places, as_text), self._layout, len(self.names) - 1
+        if not self._may_have_short_rows or (last in places and not frame[last].hasnans):
+            return frame
+        settled = settle_short_rows(self._body, layout.sep, last + 1, layout.first_line)
+        self._may_have_short_rows = False
+        if settled is self._body:
+            return frame
+        self._body = settled
+        return self._parse(places, as_text)
+
+    def _is_plain(self, name: str) -> bool:
         """Tell whether pandas can convert a column by itself, which is far quicker."""
-        cells = self.layout.sample[place]
-        if self.kinds[self.names[place]] != "numbers" or not all(
-            map(_PLAIN_NUMBER.fullmatch, cells)
-        ):
+        cells = self.sample(name)
+        if self.kind(name) != "numbers" or not all(map(_PLAIN_NUMBER.fullmatch, cells)):
             return False
-        if self._decimal:
-            return self._decimal == "."
-        return "." in proven_marks(cells) or not any("." in cell for cell in cells)
+        if self._options.decimal:
+            return self._options.decimal == "."
+        return any("." in proven_marks([cell]) for cell in cells) or "." not in "".join(cells)
 
-    def _convert(self, cells: Cells, kind: str) -> "pd.Series[Any]":
-        if kind == "empty":
-            kind = _kind(cells.iloc[:200].tolist())
-        if kind == "dates":
-            return to_dates(cells, self._dayfirst)
+    def _is_whole(self, name: str) -> bool:
+        return all(cell.lstrip("+-").isdigit() for cell in self.sample(name))
+
+    def _came_out_plain(self, column: "pd.Series[Any]", name: str) -> bool:
+        if column.dtype.kind != "f" or np.isinf(column).any():
+            return False
+        if not self._is_whole(name):
+            return True
+        # After whole numbers, 1.234 may be a thousand; and very long ones have lost digits.
+        return not ((column % 1 > 0) | (column.abs() > EXACT_INTEGERS)).any()
+
+    @functools.cached_property
+    def _proven_marks(self) -> set[str]:
+        if self._sheet is not None:
+            return {"."}
+        numeric = (name for name in self.names if self.kind(name) == "numbers")
+        return proven_marks(cell for name in numeric for cell in self.sample(name))
+
+    def _from_text(self, column: Cells, name: str, kind: str) -> "pd.Series[Any]":
+        if kind == "dates" and not self._options.missing.texts:  # noqa: SIM102
+            if (dates := plain_dates(column)) is not None:
+                return dates
+        cells = pd.Series([cell.strip() for cell in column.tolist()], column.index, object, name)
+        cells = cells[~cells.isin(BLANKS | self._options.missing.texts)]
+        values = cells[~cells.isin(MISSING)]
+        if kind == "empty" and len(cells):
+            kind = _kind(values.iloc[:_CELLS_THAT_DECIDE].tolist(), name)
+            kind = "text" if kind == "empty" else kind
         if kind == "text":
             return cells.astype(str)
-        samples = zip(self.layout.sample, self.kinds.values(), strict=True)
-        others = (cell for sample, kind in samples if kind == "numbers" for cell in sample)
-        elsewhere = {"."} if self._is_workbook else proven_marks(others)
-        return to_numbers(cells, self._decimal, self.layout.sep, elsewhere)
+        if kind == "dates":
+            return to_dates(values, name, self._options.dayfirst)
+        return to_numbers(
+            values, self._options.decimal, self._layout.sep, lambda: self._proven_marks
+        )
 
-    def read(self, kinds: dict[str, str]) -> pd.DataFrame:
-        """Read columns as the given kinds, indexed by line, without the empty rows."""
-        places = {name: self.names.index(name) for name in kinds}
-        as_text = [
-            place
-            for name, place in places.items()
-            if kinds[name] != "numbers" or not self._is_plain(place)
-        ]
-        frame = self._parse(list(places.values()), as_text)
+    def _without_codes(self, column: "pd.Series[Any]", name: str) -> "pd.Series[Any]":
+        codes = self._options.missing
+        if codes.numbers:
+            column = column[~column.isin(codes.numbers)]
+        for code in codes_of_nines(column.to_numpy()) if codes.finds_nines else ():
+            is_code = column == code
+            column = column[~is_code]
+            self._codes_found.append(
+                f"{code:.15g} in {name} taken as missing {_counted(int(is_code.sum()), 'time')} "
+                "(--missing none keeps it)"
+            )
+        return column
+
+    def _columns(self, kinds: dict[str, str]) -> tuple[dict[str, Any], "pd.Index[int]"]:
+        """Give columns of the file without their missing cells, and the numbers of all lines."""
+        places = {name: self._places[name] for name in kinds}
+        as_text = {places[n] for n in kinds if kinds[n] != "numbers" or not self._is_plain(n)}
+        frame = self._parse_whole_rows(list(places.values()), as_text)
         spoiled = [
             place
-            for place in places.values()
-            if place not in as_text and not self._came_out_plain(frame[place], place)
+            for name, place in places.items()
+            if place not in as_text and not self._came_out_plain(frame[place], name)
         ]
         if spoiled:
-            frame[spoiled] = self._parse(spoiled, spoiled)[spoiled]
+            frame[spoiled] = self._parse(spoiled, set(spoiled))[spoiled]
+            as_text.update(spoiled)
         columns = {}
         for name, place in places.items():
             column = frame[place].dropna().rename(name)
-            if kinds[name] == "dates" and (dates := plain_dates(column)) is not None:
-                column = dates
-            elif place in as_text or place in spoiled:
-                cells = pd.Series(
-                    [cell.strip() for cell in column.tolist()], column.index, object, name
-                )
-                column = self._convert(cells[~cells.isin(MISSING)], kinds[name])
-            elif self._is_whole(place) and not (column % 1).any():
+            if place in as_text:
+                column = self._from_text(column, name, kinds[name])
+            elif self._is_whole(name):
                 column = column.astype(np.int64)
-            columns[name] = column
-        table = pd.DataFrame(columns)
-        return table.reindex(
-            table.index.union(self._filled(frame.index.difference(table.index)), sort=True)
-        ).sort_index()
+            columns[name] = (
+                self._without_codes(column, name) if column.dtype.kind in "if" else column
+            )
+        return columns, frame.index
 
-    def _filled(self, lines: "pd.Index[int]") -> "pd.Index[int]":
-        """Keep the lines that are not empty, although their wanted cells are missing."""
-        texts = self._body.split(b"\n") if len(lines) else []
-        return lines[
-            [
-                bool(texts[line - self.layout.first_line + 1].strip(FILLER.encode()))
-                for line in lines
-            ]
-        ]
+    def read(self, kinds: dict[str, str]) -> pd.DataFrame:
+        """Read columns as the given kinds, indexed by line, without the empty rows."""
+        own = {name: kind for name, kind in kinds.items() if name not in self._joined}
+        columns, lines = self._columns(own) if own else ({}, pd.Index([], dtype=np.int64))
+        for name in (name for name in kinds if name in self._joined):
+            parts = {p: "dates" if self.kind(p) == "dates" else "text" for p in self._joined[name]}
+            cells, lines = self._columns(parts)
+            columns[name] = joined_dates.join(pd.DataFrame(cells).sort_index())
+        lines = self._filled_lines(lines, [column.index for column in columns.values()])
+        return pd.DataFrame({name: _spread(columns[name], lines) for name in kinds}, lines)
 
-    def _is_whole(self, place: int) -> bool:
-        return all(cell.lstrip("+-").isdigit() for cell in self.layout.sample[place])
-
-    def _came_out_plain(self, column: "pd.Series[Any]", place: int) -> bool:
-        if column.dtype.kind != "f" or np.isinf(column).any():
-            return False
-        # After whole numbers, 1.234 may be a thousand; and very long ones have lost digits.
-        return not self._is_whole(place) or not ((column % 1 > 0) | (column.abs() > 2**53)).any()
-
-
-def read_table(
-    path: Source,
-    *,
-    encoding: str | None = None,
-    sep: str | None = None,
-    dayfirst: bool | None = None,
-    decimal: str | None = None,
-    columns: Iterable[str] | None = None,
-) -> pd.DataFrame:
-    r"""Read a CSV, TSV or Excel file as vendors and spreadsheets write it.
-
-    Titles, comments, extra header rows, empty rows and footers are skipped. Columns become numbers,
-    dates or text, and the rows keep their order. What is ambiguous raises a `ValueError` that names
-    the line and the option that settles it.
-
-    Parameters
-    ----------
-    path : path or open file
-        ``"-"`` is standard input. Of a workbook, the first sheet is read.
-    encoding, sep, decimal : str, optional
-        The text's encoding, the separator and the decimal mark, if they should not be detected.
-    dayfirst : bool, optional
-        Whether 01/02/2024 is the first of February.
-    columns : iterable of str, optional
-        Read only these. Names match whatever their case or padding.
-
-    Examples
-    --------
-    >>> import io, planish
-    >>> file = io.StringIO("Prices\nDatum;Kurs\n28.09.2018;2.821,35\n27.09.2018;null\n")
-    >>> planish.read_table(file)
-           Datum     Kurs
-    0 2018-09-28  2821.35
-    1 2018-09-27      NaN
-    """
-    try:
-        table = Table(path, encoding, sep, dayfirst, decimal)
-        wanted = [columns] if isinstance(columns, str) else columns
-        names = table.names if wanted is None else [table.require(name) for name in wanted]
-        return table.read({name: table.kinds[name] for name in names}).reset_index(drop=True)
-    except ValueError as error:
-        message = str(error)
-        for option, keyword in _KEYWORDS.items():
-            message = message.replace(option, keyword)
-        where = "the table" if hasattr(path, "read") else path
-        raise ValueError(f"{where}: {message}") from None
+    def _filled_lines(self, lines: "pd.Index[int]", with_values: list[Any]) -> "pd.Index[int]":
+        """Leave out the empty lines, but not those on which only the wanted cells are missing."""
+        if any(len(some) == len(lines) for some in with_values):
+            return lines
+        filled = np.zeros(len(lines), bool)
+        for some in with_values:
+            filled[some.to_numpy(np.int64) - lines[0]] = True
+        texts = self._body.split(b"\n")
+        for place in np.flatnonzero(~filled):
+            filled[place] = bool(texts[place].strip(FILLER.encode()))
+        return lines[filled]
 
 
-#: Messages name the command's options; these are the same for `read_table`.
-_KEYWORDS = {
-    "--dayfirst or --monthfirst": "dayfirst=True or dayfirst=False",
-    "--decimal . or --decimal ,": "decimal='.' or decimal=','",
-    "--sep ';' or --sep ,": "sep=';' or sep=','",
-    "--encoding": "encoding=",
-}
+def _spread(column: "pd.Series[Any]", lines: "pd.Index[int]") -> "pd.Series[Any]":
+    """Put the missing cells back. Integers become floats, unless they would lose digits."""
+    if len(column) == len(lines):
+        return column.set_axis(lines)
+    if column.dtype.kind == "i" and (column.abs() > EXACT_INTEGERS).any():
+        column = column.astype("Int64")
+    return column.reindex(lines)

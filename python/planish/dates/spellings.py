@@ -3,11 +3,12 @@
 import datetime
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from planish.reading.cells import Cells, complaint
+from planish._cells import Cells, complaint, unreadable
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -36,6 +37,14 @@ _SPELLINGS = [
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[T ]00:00(:00)?(Z|[-+][\d:]+)")
 _ANY_DAY = "2000-01-01"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_OFFSET = re.compile(r":\d\d[.\d]* ?(?:Z|[-+][\d:]+)$")
+
+# 202401 and 2024.01 are also numbers, so they are months only under a heading that says so.
+_NUMERIC_MONTH = re.compile(r"((?:1[6-9]|2[01])\d\d)(?:(0[1-9]|1[0-2])|\.(0?[1-9]|1[0-2]))")
+_HEADING_OF_DATES = re.compile(
+    r"(?<!up)date|month|period|yyyy|^(?:time|ym|datum|monat|mois|mes|fecha|column 1)$|月|日期|时间",
+    re.IGNORECASE,
+)
 
 
 def _parts(text: str) -> dict[str, Any] | None:
@@ -45,6 +54,42 @@ def _parts(text: str) -> dict[str, Any] | None:
 def looks_like_date(text: str) -> bool:
     """Tell whether the text is spelled like a date, valid or not."""
     return _parts(text) is not None
+
+
+def _are_numeric_months(cells: Sequence[str], heading: str) -> bool:
+    if not _HEADING_OF_DATES.search(heading):
+        return False
+    months = [found[2] or found[3] for cell in cells if (found := _NUMERIC_MONTH.fullmatch(cell))]
+    # With one digit throughout, as in 2024.1 and 2024.2, they are tenths of a year or quarters.
+    return 4 * len(months) >= 3 * len(cells) and any(len(month) == 2 for month in months)
+
+
+def _spell_out_months(cells: Cells) -> Cells:
+    is_padded = cells.str.contains(".0", regex=False).any()
+
+    def spell_out(cell: str) -> str:
+        if not (found := _NUMERIC_MONTH.fullmatch(cell)):
+            return cell
+        month = found[2] or found[3]
+        # A spreadsheet shortens October's 2024.10 to 2024.1.
+        return f"{found[1]}-{month.ljust(2, '0') if is_padded else month}"
+
+    return cells.map(spell_out)
+
+
+def are_dates(cells: Sequence[str], heading: str) -> bool:
+    """Tell from its first cells whether a column holds dates. A few may be faulty."""
+    dates = [cell for cell in cells if looks_like_date(cell)]
+    # 20121231 is also a number, and a date only if nearly all the numbers of its column are.
+    numbers = sum(map(str.isdecimal, cells))
+    spelled = bool(dates) and 2 * len(dates) >= len(cells) and 4 * len(dates) >= 3 * numbers
+    return spelled or _are_numeric_months(cells, heading)
+
+
+def month_number(text: str) -> int | None:
+    """Read the name of a month, whole or shortened."""
+    found = re.fullmatch(_NAME, text, re.IGNORECASE)
+    return _MONTHS.index(found["name"].lower()) + 1 if found else None
 
 
 def looks_like_time(text: str) -> bool:
@@ -59,7 +104,7 @@ def to_times(cells: Cells) -> "pd.Series[pd.Timedelta]":
         pd.Series(texts, cells.index), format="ISO8601", errors="coerce", utc=True
     )
     if moments.hasnans:
-        raise complaint(cells, moments.isna().idxmax(), "is not a time of day; correct it")
+        raise unreadable(cells, moments.isna().idxmax(), "is not a time of day")
     return moments - pd.Timestamp(_ANY_DAY, tz="UTC")
 
 
@@ -87,22 +132,28 @@ def _iso(parts: dict[str, Any] | None, dayfirst: bool) -> str:
     return f"{date}T{hour:02}{parts['clock'].replace(',', '.')}{zone}"
 
 
-def _from_iso(texts: Cells) -> "pd.Series[pd.Timestamp]":
-    if all(map(_MIDNIGHT.fullmatch, texts)):
+def _from_iso(texts: Cells, in_file: bool) -> "pd.Series[pd.Timestamp]":
+    if in_file and all(map(_MIDNIGHT.fullmatch, texts)):
         texts = texts.str[:10]  # Calendar days, which another time zone would move
     try:
         # Before version 3, pandas only warns.
         with warnings.catch_warnings(action="error", category=FutureWarning):
-            return pd.to_datetime(texts, format="ISO8601", errors="coerce")
+            return pd.to_datetime(texts, format="ISO8601", errors="coerce", cache=False)
     except (ValueError, FutureWarning):  # Several offsets, as around daylight saving time
-        return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+        zoned = texts.str.contains(_OFFSET)
+        dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+        return dates.where(zoned == (2 * zoned.sum() >= len(zoned)))
 
 
-def plain_dates(cells: Cells) -> "pd.Series[pd.Timestamp] | None":
+def plain_dates(cells: Cells, in_file: bool = True) -> "pd.Series[pd.Timestamp] | None":
     """Convert a column quickly if all of it is in ISO 8601."""
-    if cells.empty or not _ISO_DATE.match(cells.iloc[0]):
+    texts = cells.to_numpy(object)
+    if cells.empty or not _ISO_DATE.match(texts[0]):
         return None
-    dates = _from_iso(cells)
+    # pandas would also take "today", "now" and "2020", all of which are shorter than a date.
+    if min(map(len, texts)) < len(_ANY_DAY) or texts[0].endswith(" "):
+        return None
+    dates = _from_iso(cells, in_file)
     return None if dates.hasnans else dates
 
 
@@ -121,26 +172,40 @@ def _may_start_with_year(parts: list[dict[str, Any]], dates: "pd.Series[Any]") -
     return _is_ordered(pd.Series(fields)) and (len(lasts) > len(firsts) or not _is_ordered(dates))
 
 
+def _parts_of_column(cells: Cells, heading: str) -> list[dict[str, Any] | None]:
+    """Give each cell's parts, or None. A month among days is a date that was cut short."""
+    if _are_numeric_months(cells.iloc[:200].tolist(), heading):
+        cells = _spell_out_months(cells)
+    parts = [_parts(text) for text in cells.tolist()]
+    has_day = [found is not None and ("day" in found or "first" in found) for found in parts]
+    if 2 * sum(has_day) < len(parts):
+        return parts
+    return [found if is_day else None for found, is_day in zip(parts, has_day, strict=True)]
+
+
 def to_dates(
-    cells: Cells,
-    dayfirst: bool | None,
-    unit: str = "line",
-    remedy: str = "give --dayfirst or --monthfirst",
+    cells: Cells, heading: str, dayfirst: bool | None, in_file: bool = True
 ) -> "pd.Series[pd.Timestamp]":
     """Convert a column without missing cells. Day and month are never guessed."""
-    if (dates := plain_dates(cells)) is not None:
+    if (dates := plain_dates(cells, in_file)) is not None:
         return dates
-    parts = [_parts(text) for text in cells.tolist()]
+    unit = "line" if in_file else "position"
+    remedy = "give --dayfirst or --monthfirst" if in_file else "convert it with pandas.to_datetime"
+    parts = _parts_of_column(cells, heading)
     open_order = [found for found in parts if found and "first" in found]
     orders = [bool(dayfirst)] if dayfirst is not None or not open_order else [True, False]
     readings = [
-        _from_iso(pd.Series([_iso(found, order) for found in parts], cells.index))
+        _from_iso(pd.Series([_iso(found, order) for found in parts], cells.index, object), in_file)
         for order in orders
     ]
     best = min(readings, key=lambda reading: reading.isna().sum())
     if best.hasnans:
-        problem = "is not a date like the others; correct it, or empty the cell"
-        raise complaint(cells, best.isna().idxmax(), problem, unit)
+        line, problem = best.isna().idxmax(), "is not a date like the others"
+        if best.dt.tz is not None or _OFFSET.search(cells[best.isna()].iloc[0]):
+            problem += ", in its spelling or in having a time zone"
+        if in_file:
+            raise unreadable(cells, line, problem)
+        raise complaint(cells, line, f"{problem}; correct it, or make it None", unit)
     if (
         not any(reading.hasnans for reading in readings)
         and (differs := readings[0] != readings[-1]).any()

@@ -1,0 +1,39 @@
+"""What the plots need of estimators and backtests. Those import the plots, and not the reverse."""
+
+from typing import Any, Protocol
+
+import pandas as pd
+
+from planish._training_data import TrainingData
+from planish._types import Data, Floats
+
+
+class Fitted(Protocol):
+    """A fitted estimator."""
+
+    @property
+    def data_(self) -> TrainingData: ...
+    @property
+    def smoothing_(self) -> dict[str, float]: ...
+    @property
+    def selection_(self) -> Any: ...
+    @property
+    def fitted_(self) -> Floats: ...
+    @property
+    def residuals_(self) -> Floats: ...
+    @property
+    def df_(self) -> float: ...
+    @property
+    def sigma_(self) -> float: ...
+    def predict(self, X: Data) -> Floats: ...
+    def predict_interval(self, X: Data, level: float, kind: str) -> tuple[Floats, Floats]: ...
+
+
+class Backtest(Protocol):
+    """The result of `planish.compare`."""
+
+    table: pd.DataFrame
+    forecasts: pd.DataFrame
+
+    @property
+    def heading(self) -> str: ...

@@ -1,0 +1,67 @@
+"""Hands a table's rows to pandas' parser, in parts that threads share."""
+
+import io
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import pandas as pd
+
+from planish.reading.quoting import SPACES
+
+# Before version 3.1, pandas rounds the last digits wrongly unless it is asked not to.
+_ROUNDS_RIGHT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EVERY_DIGIT: dict[str, Any] = {} if _ROUNDS_RIGHT else {"float_precision": "round_trip"}
+_BYTES_A_PART = 2**21
+
+
+def _parts(body: bytes) -> list[memoryview]:
+    """Cut at line ends. The cuts do not depend on the number of threads."""
+    parts, start = [], 0
+    while start < len(body):
+        end = body.find(b"\n", start + _BYTES_A_PART) + 1 or len(body)
+        parts.append(memoryview(body)[start:end])
+        start = end
+    return parts
+
+
+def parse(
+    body: bytes,
+    sep: str,
+    width: int,
+    missing: dict[int, frozenset[str]],
+    as_text: set[int],
+    threads: int,
+) -> pd.DataFrame:
+    """Give the columns that ``missing`` has codes for, and one that takes any surplus field.
+
+    There is a row for each line. A column with stray text comes back with mixed types.
+    """
+    # A first row that is one field too long gives longer rows a column to show up in.
+    placeholder = (sep.join(['""'] * (width + 1)) + "\n").encode()
+    options: dict[str, Any] = {
+        "sep": r"\s+" if sep == SPACES else sep,
+        "header": None,
+        "names": range(width + 1),
+        "usecols": [*missing, width],
+        "dtype": dict.fromkeys(as_text, object),
+        "na_values": {**missing, width: [""]},
+        "keep_default_na": False,
+        "skip_blank_lines": False,
+        "skipinitialspace": sep != "\t",
+        "low_memory": False,
+        **_EVERY_DIGIT,
+    }
+
+    def parse_part(part: memoryview) -> pd.DataFrame:
+        frame: pd.DataFrame = pd.read_csv(io.BytesIO(placeholder + part), **options)
+        return frame.iloc[1:]
+
+    parts = _parts(body)
+    if len(parts) == 1:
+        return parse_part(parts[0])
+    with ThreadPoolExecutor(threads) as pool:
+        frames = list(pool.map(parse_part, parts))
+    # Before version 3, pandas warns about the type of a part whose cells are all missing.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        return pd.concat(frames, ignore_index=True)
