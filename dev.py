@@ -1,7 +1,7 @@
 """Sets planish up in .venv and runs it, its tests, its linters or its benchmarks.
 
 python dev.py run ARGUMENTS      the planish command
-python dev.py test               the C++ tests and example, and the Python tests on each module
+python dev.py test               the C++ tests and example, and the Python tests
 python dev.py lint               ruff, mypy, stubtest, clang-format and clang-tidy
 python dev.py sanitize [thread]  the C++ tests under the address and undefined-behaviour sanitizers
 python dev.py wheel [PYTHON...]  an sdist, a manylinux wheel from it, and its tests in a clean place
@@ -25,6 +25,7 @@ VENV = ROOT / ".venv"
 PLACES = sysconfig.get_paths("venv", vars={"base": str(VENV), "platbase": str(VENV)})
 BIN, SITE = Path(PLACES["scripts"]), Path(PLACES["purelib"])
 BUILD, DIST = ROOT / "build", ROOT / "dist"
+MAIN_BUILD = BUILD / "python"
 GROUPS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
 
 
@@ -37,7 +38,9 @@ def call(tool: str, *arguments: str | Path, cwd: Path = ROOT, **variables: str) 
 
 def pip_install(*arguments: str | Path) -> None:
     """Install into the environment."""
-    call("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+    # Few of the dependencies' modules are ever imported, and those are compiled then.
+    options = ("--quiet", "--disable-pip-version-check", "--no-compile")
+    call("python", "-m", "pip", "install", *options, *arguments)
 
 
 def prepare(*groups: str) -> None:
@@ -48,11 +51,22 @@ def prepare(*groups: str) -> None:
     pip_install(*(package for group in ("cpp", *groups) for package in GROUPS[group]))
 
 
-def install(extras: str, *groups: str) -> None:
-    """Build and install the project as it is now. A second build compiles only what changed."""
+def install(extras: str, *groups: str, everything: bool = False) -> None:
+    """Build and install the project as it is now. A second build compiles only what changed.
+
+    That is the module for this processor alone, or else `everything`: each module, and the C++
+    library with its tests.
+    """
     prepare(*groups)
+    definitions = {
+        "PLANISH_CPUS": "all" if everything else "native",
+        "PLANISH_LIBRARY": everything,
+        "PLANISH_TESTS": everything,
+    }
+    settings = [f"cmake.define.{name}={value}" for name, value in definitions.items()]
+    settings.append(f"build-dir={MAIN_BUILD}")
     pip_install(
-        "--no-build-isolation", f"--config-settings=build-dir={BUILD / 'python'}", f".[{extras}]"
+        "--no-build-isolation", *(f"--config-settings={one}" for one in settings), f".[{extras}]"
     )
 
 
@@ -72,8 +86,8 @@ def cmake_and_test(source: Path, name: str, *options: str) -> None:
 
 def test_cpp() -> None:
     """Test the library without Python, install it, and use it from a project with other flags."""
-    cmake_and_test(ROOT, "cpp", "-DPLANISH_TESTS=ON")
-    call("cmake", "--install", BUILD / "cpp", "--prefix", BUILD / "installed")
+    call("ctest", "--test-dir", MAIN_BUILD, "--output-on-failure")
+    call("cmake", "--install", MAIN_BUILD, "--component=library", "--prefix", BUILD / "installed")
     flags = "-march=native" if platform.machine() == "x86_64" else ""
     cmake_and_test(ROOT / "cpp/examples", "examples", f"-DCMAKE_CXX_FLAGS={flags}")
 
@@ -86,15 +100,15 @@ def run(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     """Run all tests."""
-    install("plot,excel,dask", "test")
+    install("plot,excel,dask", "test", everything=True)
     test_cpp()
     call("pytest", "-q", *arguments)
-    call("pytest", "-q", *arguments, PLANISH_CPU="baseline")
+    call("pytest", "-q", "-m", "each_module", *arguments, PLANISH_CPU="baseline")
 
 
 def lint() -> None:
     """Run the linters and the type checker."""
-    install("plot,excel,dask", "lint")
+    install("plot,excel,dask", "lint", everything=True)
     call("ruff", "check")
     call("ruff", "format", "--check")
     call("mypy")
@@ -113,7 +127,11 @@ def lint() -> None:
         flags.append(f"-isystem{headers}")
     flags.append(f"-isystem{sysconfig.get_path('include')}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        units = [path for path in sources if path.suffix == ".cpp"]
+        # As the build groups them, since each unit would spend most of its time on Eigen.
+        targets = ("planish_objects", "_core_baseline", "planish_tests")
+        units = [path for name in targets for path in MAIN_BUILD.rglob(f"{name}.dir/Unity/*.cxx")]
+        units += [*ROOT.glob("cpp/examples/*.cpp"), *ROOT.glob("bench/cpp/*.cpp")]
+        units += ROOT.glob("python/bindings/cpu/*.cpp")
         list(pool.map(lambda path: call("clang-tidy", "--quiet", path, "--", *flags), units))
 
 

@@ -17,6 +17,8 @@ function(planish_set_build_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Both fire on Eigen's own vector types and kernels.
     target_compile_options(${target} PRIVATE -Wno-ignored-attributes -Wno-maybe-uninitialized)
+    # This one takes the files of a unity build for headers.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
 endfunction()
 
@@ -30,6 +32,24 @@ function(planish_set_interface target)
   # Eigen's allocator depends on the vector flags unless the alignment is fixed. Fixing it lets
   # vectors cross between the library and a caller that is compiled with other flags.
   target_compile_definitions(${target} PUBLIC EIGEN_MAX_ALIGN_BYTES=32 EIGEN_MAX_STATIC_ALIGN_BYTES=32)
+endfunction()
+
+# Most of a file's compile time goes into headers and Eigen's kernels, so files that share those are
+# compiled as one. Names in their unnamed namespaces must therefore differ.
+function(planish_group_sources target root)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH name ${root} ${source})
+    if(name MATCHES "^rbf/|rbf_network|dense|space/support|space/mesh")
+      set(group algebra)
+    elseif(name MATCHES "^local/(compact|gaussian|block|direct|moment|problem)")
+      set(group moments)
+    elseif(name MATCHES "^(local|knn|models)/")
+      set(group fits)
+    else()
+      set(group parts)
+    endif()
+    set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Adds the whole core as one library. It is a function because a wheel holds one core for each
@@ -47,10 +67,11 @@ function(planish_add_core target type)
   if(type STREQUAL "STATIC")
     target_compile_definitions(${target} PUBLIC PLANISH_STATIC)
   endif()
-  target_precompile_headers(${target} PRIVATE <Eigen/Core> <chrono> <memory> <mutex> <span> <thread>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  planish_group_sources(${target} ${root}/src ${sources})
 endfunction()
 
-if(PLANISH_PYTHON)
+if(NOT PLANISH_LIBRARY)
   return()
 endif()
 
@@ -65,6 +86,7 @@ set_target_properties(planish PROPERTIES
 
 include(CMakePackageConfigHelpers)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/planish)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 install(TARGETS planish EXPORT planishTargets)
 install(DIRECTORY include/planish TYPE INCLUDE)
 install(EXPORT planishTargets NAMESPACE planish:: DESTINATION ${config_dir})

@@ -1,7 +1,20 @@
+import zlib
+
 import matplotlib as mpl
 import pytest
 
 mpl.use("Agg")
+
+_AGAINST_ORACLES = ("loess", "kernel", "knn", "splines", "several", "rbf", "uncertainty")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark a fixed fifth of the numerical tests, to be run on the second module as well."""
+    for item in items:
+        is_numerical = item.path.stem.removeprefix("test_").startswith(_AGAINST_ORACLES)
+        if is_numerical and zlib.crc32(item.name.encode()) % 5 == 0:
+            item.add_marker(pytest.mark.each_module)
 
 
 @pytest.fixture(autouse=True)

@@ -120,3 +120,16 @@ def test_includes_point_one_way():
     for path in (ROOT / "cpp/src").rglob("*.?pp"):
         allowed = {"planish", *order[order.index(path.relative_to(ROOT / "cpp/src").parts[0]) :]}
         assert set(re.findall(r'#include "(\w+)/', path.read_text("utf-8"))) <= allowed, path
+
+
+def test_only_lanes_uses_the_internals_of_eigen():
+    sources = [path for top in ("cpp", "python") for path in (ROOT / top).rglob("*.[ch]pp")]
+    users = [p.name for p in sources if re.search("Eigen::internal|packet::", p.read_text("utf-8"))]
+    assert users == ["lanes.hpp"]
+
+
+def test_plots_use_only_public_members():
+    for path in (ROOT / "python/planish/plot").glob("*.py"):
+        source = path.read_text("utf-8")
+        assert not re.search(r"planish\.(estimators|forecast)\b", source), path
+        assert not re.findall(r"(?<!plot)(?<!planish)\._[a-z]\w*", source), path

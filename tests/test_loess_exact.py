@@ -106,3 +106,12 @@ def test_very_few_rows(n):
     x, y = sample("uniform", n)
     for degree in range(4):
         check(x, y, np.linspace(-3, 13, 9), span=0.9, degree=degree)
+
+
+@pytest.mark.parametrize("kernel", ["uniform", "tricube"])
+def test_a_window_follows_the_tie_rule_of_the_fit(kernel):
+    x, y = 0.1 * np.arange(30) + 7, np.arange(30.0) ** 2
+    for neighbors, at in ((8, x[12]), (6, x[12] + 0.05), (2, x[12] + 0.05), (5, 0)):
+        model = planish.Loess(neighbors=neighbors, degree=0, kernel=kernel).fit(x, y)
+        weights = model.window(at)[1]
+        assert weights @ y / weights.sum() == pytest.approx(model.predict(at)[0])

@@ -69,9 +69,14 @@ def test_ctrl_c_in_a_backtest_stops_its_threads():
                 interrupted.wait(30)
             return super().fit(X, y)
 
-    with pytest.raises(KeyboardInterrupt):
-        planish.compare(planish.datasets.load("wti"), {"slow": Slow(3)}, n_jobs=2)
-    interrupted.set()
+    # A background job starts with SIGINT ignored, and would then never be interrupted.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            planish.compare(planish.datasets.load("wti"), {"slow": Slow(3)}, n_jobs=2)
+    finally:
+        interrupted.set()
+        signal.signal(signal.SIGINT, earlier)
     for thread in set(fits):
         thread.join()
     assert len(fits) <= 4

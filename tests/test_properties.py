@@ -1,6 +1,6 @@
 """What must hold for every estimator on any data."""
 
-import contextlib
+import re
 
 import numpy as np
 import pytest
@@ -103,16 +103,48 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 values = st.one_of(st.integers(-3, 3).map(float), st.floats(-1e100, 1e100), st.floats(-1, 1))
 
 
-@each_of(CASES)
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@seeded(40)
-@given(data=st.data(), rows=st.integers(2, 90))
-def test_finite_input_gives_finite_output_or_an_error(model, predictors, data, rows):
-    elements = data.draw(st.sampled_from([values, values, values, finite]))
+def assert_finite_throughout(fit, x):
+    assert np.isfinite(np.r_[fit.predict(x), fit.fitted_, fit.leverage_]).all()
+    if not np.isnan(fit.sigma_):  # A fit that interpolates has no standard errors.
+        assert np.isfinite(fit.predict(x, return_std=True)).all()
+
+
+def draw_data(data, rows, predictors, elements, weight_range):
     x = data.draw(arrays(float, (rows + 3, predictors), elements=elements))
     y = data.draw(arrays(float, rows, elements=elements))
-    weights = data.draw(st.none() | arrays(float, rows, elements=st.floats(1e-100, 1e100)))
-    with contextlib.suppress(ValueError):
-        fit = clone(model).fit(x[3:], y, weights)
-        assert np.isfinite(np.r_[fit.predict(x), fit.fitted_, fit.leverage_]).all()
-        assert np.isfinite(fit.predict(x, return_std=True)).all()
+    weights = data.draw(st.none() | arrays(float, rows, elements=st.floats(*weight_range)))
+    return x, y, weights
+
+
+def fitting_options(model, x):
+    """Leave the number of centres to a network that has too few distinct rows for its own."""
+    is_network = "n_centers" in model.get_params()
+    return {"n_centers": "auto"} if is_network and len(np.unique(x, axis=0)) < 20 else {}
+
+
+@each_of(CASES)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@seeded(15)
+@given(data=st.data(), rows=st.integers(14, 90))
+def test_moderate_input_is_always_fitted(model, predictors, data, rows):
+    elements = st.integers(-3, 3).map(float) | st.integers(-(10**9), 10**9).map(lambda i: i / 1000)
+    x, y, weights = draw_data(data, rows, predictors, elements, (1e-3, 1e3))
+    fit = clone(model).set_params(**fitting_options(model, x[3:])).fit(x[3:], y, weights)
+    assert_finite_throughout(fit, x)
+
+
+LIMITS = "must be|must lie within|must fit in a double|range of doubles|too wide for ridge"
+
+
+@each_of(CASES)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@seeded(20)
+@given(data=st.data(), rows=st.integers(2, 90))
+def test_extreme_input_gives_finite_output_or_names_a_limit(model, predictors, data, rows):
+    elements = data.draw(st.sampled_from([values, values, values, finite]))
+    x, y, weights = draw_data(data, rows, predictors, elements, (1e-100, 1e100))
+    try:
+        assert_finite_throughout(clone(model).fit(x[3:], y, weights), x)
+    except ValueError as error:
+        if not re.search(LIMITS, str(error)):
+            raise

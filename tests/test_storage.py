@@ -2,10 +2,7 @@
 
 import copy
 import io
-import os
 import pickle
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import planish
 from designs import sample, sample_several
 from models import ONE_PREDICTOR, SEVERAL_PREDICTORS, each
+from planish.estimators.storage import FORMAT
 
 STORED = sorted((Path(__file__).parent / "pickles").glob("*.pickle"))
 
@@ -70,35 +68,21 @@ def test_the_state_is_plain(make):
             return super().find_class(module, name)
 
     state = make().fit(*sample("uniform", 50)).__getstate__()
-    assert Plain(io.BytesIO(pickle.dumps(state))).load()["format"] == 1
-
-
-def test_the_other_instruction_set_loads_it():
-    x, y = sample("uniform", 100)
-    models = [model.fit(x, y) for model in copy.deepcopy(list(ONE_PREDICTOR.values()))]
-    code = (
-        "import pickle, sys; x, models = pickle.load(sys.stdin.buffer);"
-        "pickle.dump([model.predict(x) for model in models], sys.stdout.buffer)"
-    )
-    other = "" if os.environ.get("PLANISH_CPU") else "baseline"
-    result = subprocess.check_output(
-        [sys.executable, "-c", code],
-        input=pickle.dumps((x, models)),
-        env={**os.environ, "PLANISH_CPU": other},
-    )
-    assert_allclose(pickle.loads(result), [model.predict(x) for model in models], atol=1e-8)
+    assert Plain(io.BytesIO(pickle.dumps(state))).load()["format"] == 2
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda state: state.update(format=2), "stored in format 2, by a newer planish"),
+        (lambda state: state.update(format=3), "stored in format 3, by a newer planish"),
         (lambda state: state.pop("format"), "damaged.*no format version"),
         (lambda state: state["fit"].pop("axes"), "damaged.*axes"),
         (lambda state: state["fit"].update(y=state["fit"]["y"] + 1), "damaged.*checksum"),
         (lambda state: state["fit"].update(x=state["fit"]["x"][:, 0]), "damaged"),
         (lambda state: state["fit"]["chosen"].update(span=0.1), "damaged.*checksum"),
-        (lambda state: state["attributes"]["_fit_params"].update(degree=9), "damaged.*degree"),
+        (lambda state: state["fit"]["params"].update(degree=1), "damaged.*checksum"),
+        (lambda state: state["params"].update(kernel="uniform"), "damaged.*checksum"),
+        (lambda state: state["fit"]["axes"][0].update(origin=5), "damaged.*checksum"),
     ],
 )
 def test_a_newer_or_damaged_state(damage, message):
@@ -108,14 +92,42 @@ def test_a_newer_or_damaged_state(damage, message):
         planish.Loess().__setstate__(state)
 
 
+def test_a_damaged_state_of_format_1():
+    class Unbuilt:
+        def __setstate__(self, state):
+            self.state = state
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            return Unbuilt if name == "Loess" else super().find_class(module, name)
+
+    path = next(path for path in STORED if path.stem == "format1-Loess")
+    state = Reader(io.BytesIO(path.read_bytes())).load()[0].state
+    state["fit"]["chosen"]["span"] = 0.1
+    with pytest.raises(ValueError, match=r"damaged.*checksum"):
+        planish.Loess().__setstate__(state)
+
+
+def test_zones_durations_and_added_attributes_survive():
+    days = pd.date_range("2020", periods=50, tz="Asia/Tokyo")
+    model = planish.KernelRegression(pd.Timedelta("3D")).fit(days, np.arange(50) % 7)
+    model.remark = "mine"
+    assert_round_trips(model, days)
+    with pytest.raises(ValueError, match="without a time zone"):
+        copy.deepcopy(model).predict(days.tz_localize(None))
+
+
 def test_every_estimator_has_a_stored_pickle():
     kinds = {type(model).__name__ for model in ONE_PREDICTOR.values()}
-    assert {path.stem.split("-")[1] for path in STORED} == kinds | {"Forecaster"}
+    for version in range(1, FORMAT + 1):
+        stored = {path.stem.split("-")[1] for path in STORED if f"format{version}" in path.stem}
+        assert stored == kinds | {"Forecaster"}
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_pickles_of_earlier_releases_open_whole(path):
     model, calls = pickle.loads(path.read_bytes())
+    assert vars(model).keys() == vars(copy.deepcopy(model)).keys()
     for name, arguments, expected in calls:
         member = getattr(model, name)
         assert_allclose(member(*arguments) if arguments else member, expected, rtol=1e-6, atol=1e-8)

@@ -4,11 +4,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <optional>
-#include <variant>
-#include <vector>
-
 #include "gil.hpp"
+#include "options.hpp"
 #include "planish/model.hpp"
 
 namespace planish::python {
@@ -24,14 +21,6 @@ void bind_rbf(py::module_& module);
 void bind_csv_rows(py::module_& module);
 void bind_field_counts(py::module_& module);
 
-/// A number, a list of candidates, or None for a search.
-using SmoothingArgument = std::optional<std::variant<double, std::vector<double>>>;
-
-inline Smoothing to_smoothing(const SmoothingArgument& argument) {
-  if (!argument) return automatic;
-  return std::visit([](const auto& given) { return Smoothing(given); }, *argument);
-}
-
 /// The arguments that every `fit` shares.
 struct FitCall {
   Eigen::Map<const Eigen::MatrixXd> x() const {
@@ -39,10 +28,10 @@ struct FitCall {
   }
   Eigen::Map<const Eigen::VectorXd> y() const { return {y_array.data(), y_array.size()}; }
 
-  template <class Fitted, class... Options>
-  Fitted fit(const Options&... options) {
+  template <class Fitted, class Options>
+  Fitted fit(const Options& options) {
     return without_gil(threads, progress, [&](const Execution& execution) {
-      return Fitted::fit(x(), y(), options..., std::move(weights), execution);
+      return Fitted::fit({x(), execution}, y(), options, std::move(weights), execution);
     });
   }
 
@@ -53,5 +42,13 @@ struct FitCall {
   int threads;
   py::object progress;
 };
+
+/// Binds a model whose constructor fits it.
+template <class Fitted, class Base, class Options>
+py::class_<Fitted, Base> bind_fit(py::module_& module, const char* name) {
+  const auto fit = [](FitCall& call, const Options& options) { return call.fit<Fitted>(options); };
+  return py::class_<Fitted, Base>(module, name, py::module_local())
+      .def(py::init(fit), "call"_a, "options"_a);
+}
 
 }  // namespace planish::python

@@ -5,13 +5,13 @@
 namespace planish::python {
 
 void bind_kernel_regression(py::module_& module) {
-  py::class_<KernelRegression, Model>(module, "KernelRegression", py::module_local())
-      .def(py::init([](FitCall& call, const SmoothingArgument& bandwidth, Kernel kernel, int degree,
-                       bool scale, Criterion criterion) {
-             return call.fit<KernelRegression>(
-                 KernelOptions{to_smoothing(bandwidth), kernel, degree, scale, criterion});
-           }),
-           "call"_a, "bandwidth"_a, "kernel"_a, "degree"_a, "scale"_a, "criterion"_a)
+  bind_options<KernelOptions>(module, "KernelOptions")
+      .def_readwrite("bandwidth", &KernelOptions::bandwidth)
+      .def_readwrite("kernel", &KernelOptions::kernel)
+      .def_readwrite("degree", &KernelOptions::degree)
+      .def_readwrite("scale", &KernelOptions::scale)
+      .def_readwrite("criterion", &KernelOptions::criterion);
+  bind_fit<KernelRegression, Model, KernelOptions>(module, "KernelRegression")
       .def_property_readonly("bandwidth", &KernelRegression::bandwidth);
 }
 

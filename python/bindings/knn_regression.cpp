@@ -9,12 +9,12 @@ void bind_knn_regression(py::module_& module) {
       .value("uniform", RankWeights::uniform)
       .value("linear", RankWeights::linear)
       .value("quadratic", RankWeights::quadratic);
-  py::class_<KNNRegression, Model>(module, "KNNRegression", py::module_local())
-      .def(py::init([](FitCall& call, const SmoothingArgument& k, RankWeights weights, bool scale,
-                       Criterion criterion) {
-             return call.fit<KNNRegression>(KNNOptions{to_smoothing(k), weights, scale, criterion});
-           }),
-           "call"_a, "k"_a, "weights"_a, "scale"_a, "criterion"_a)
+  bind_options<KNNOptions>(module, "KNNOptions")
+      .def_readwrite("k", &KNNOptions::k)
+      .def_readwrite("weights", &KNNOptions::weights)
+      .def_readwrite("scale", &KNNOptions::scale)
+      .def_readwrite("criterion", &KNNOptions::criterion);
+  bind_fit<KNNRegression, Model, KNNOptions>(module, "KNNRegression")
       .def_property_readonly("k", &KNNRegression::k);
 }
 

@@ -10,7 +10,7 @@ Eigen::VectorXd copy_or_empty(const OptionalVector& vector) {
   return vector ? Eigen::VectorXd(*vector) : Eigen::VectorXd();
 }
 
-void bind_options(py::module_& module) {
+void bind_arguments(py::module_& module) {
   py::enum_<Kernel>(module, "Kernel", py::module_local())
       .value("tricube", Kernel::tricube)
       .value("epanechnikov", Kernel::epanechnikov)
@@ -24,6 +24,9 @@ void bind_options(py::module_& module) {
       .value("gcv", Criterion::gcv)
       .value("aicc", Criterion::aicc)
       .value("reml", Criterion::reml);
+  py::enum_<IntervalKind>(module, "IntervalKind", py::module_local())
+      .value("confidence", IntervalKind::confidence)
+      .value("prediction", IntervalKind::prediction);
   py::class_<FitCall>(module, "FitCall", py::module_local())
       .def(py::init([](FitCall::Array x, FitCall::Array y, const OptionalVector& sample_weight,
                        const OptionalVector& score_weight, int threads, py::object progress) {
@@ -61,7 +64,7 @@ decltype(auto) run(int threads, const Work& work) {
 }  // namespace
 
 void bind_model(py::module_& module) {
-  bind_options(module);
+  bind_arguments(module);
   bind_results(module);
   py::class_<Model>(module, "Model", py::module_local())
       .def(
@@ -78,6 +81,15 @@ void bind_model(py::module_& module) {
             return std::pair(std::move(both.value), std::move(both.standard_error));
           },
           "x"_a, "threads"_a)
+      .def(
+          "interval",
+          [](const Model& model, const MatrixView& x, double level, IntervalKind kind,
+             int threads) {
+            Interval ends = run(
+                threads, [&](const Execution& how) { return model.interval(x, level, kind, how); });
+            return std::pair(std::move(ends.lower), std::move(ends.upper));
+          },
+          "x"_a, "level"_a, "kind"_a, "threads"_a)
       .def(
           "derivative",
           [](const Model& model, const MatrixView& x, int order, int threads) {
@@ -101,7 +113,7 @@ void bind_model(py::module_& module) {
           "threads"_a)
       .def_property_readonly("selection", &Model::selection)
       .def_property_readonly("rows_left_out", &Model::rows_left_out)
-      .def_property_readonly("x", [](const Model& model) -> auto& { return model.data().x; })
+      .def_property_readonly("x", [](const Model& model) { return model.data().x; })
       .def_property_readonly("y", [](const Model& model) -> auto& { return model.data().y; })
       .def_property_readonly(
           "sample_weight", [](const Model& model) -> auto& { return model.data().weights.sample; });

@@ -16,40 +16,38 @@ void bind_rbf(py::module_& module) {
         return std::tuple(std::move(units.centers), std::move(units.spreads),
                           std::move(units.coefficients), units.intercept);
       });
-  py::class_<RBFNetwork, RBFModel>(module, "RBFNetwork", py::module_local())
-      .def(py::init([](FitCall& call, std::optional<Index> n_centers,
-                       const SmoothingArgument& spread, const SmoothingArgument& ridge,
-                       Solver solver, bool train_units, int max_iter, double tol,
-                       std::uint64_t seed, bool scale, Criterion criterion) {
-             return call.fit<RBFNetwork>(RBFOptions{n_centers, to_smoothing(spread),
-                                                    to_smoothing(ridge), solver, train_units,
-                                                    max_iter, tol, seed, scale, criterion});
-           }),
-           "call"_a, "n_centers"_a, "spread"_a, "ridge"_a, "solver"_a, "train_units"_a,
-           "max_iter"_a, "tol"_a, "seed"_a, "scale"_a, "criterion"_a)
+  bind_options<RBFOptions>(module, "RBFOptions")
+      .def_readwrite("n_centers", &RBFOptions::n_centers)
+      .def_readwrite("spread", &RBFOptions::spread)
+      .def_readwrite("ridge", &RBFOptions::ridge)
+      .def_readwrite("solver", &RBFOptions::solver)
+      .def_readwrite("train_units", &RBFOptions::train_units)
+      .def_readwrite("max_iter", &RBFOptions::max_iter)
+      .def_readwrite("tol", &RBFOptions::tol)
+      .def_readwrite("seed", &RBFOptions::seed)
+      .def_readwrite("scale", &RBFOptions::scale)
+      .def_readwrite("criterion", &RBFOptions::criterion);
+  bind_fit<RBFNetwork, RBFModel, RBFOptions>(module, "RBFNetwork")
       .def_static(
           "restore",
-          [](FitCall& call, double spread, double ridge, bool scale, Eigen::MatrixXd centers,
+          [](FitCall& call, const RBFOptions& options, Eigen::MatrixXd centers,
              Eigen::VectorXd spreads, Eigen::VectorXd coefficients, double intercept) {
             const RBFUnits units{std::move(centers), std::move(spreads), std::move(coefficients),
                                  intercept};
             return without_gil(call.threads, call.progress, [&](const Execution& how) {
-              return RBFNetwork::restore(call.x(), call.y(),
-                                         {.spread = spread, .ridge = ridge, .scale = scale}, units,
+              return RBFNetwork::restore({call.x(), how}, call.y(), options, units,
                                          std::move(call.weights), how);
             });
           },
-          "call"_a, "spread"_a, "ridge"_a, "scale"_a, "centers"_a, "spreads"_a, "coefficients"_a,
-          "intercept"_a)
+          "call"_a, "options"_a, "centers"_a, "spreads"_a, "coefficients"_a, "intercept"_a)
       .def_property_readonly("loss_curve", &RBFNetwork::loss_curve)
       .def_property_readonly("converged", &RBFNetwork::converged);
-  py::class_<ExactRBFNetwork, RBFModel>(module, "ExactRBFNetwork", py::module_local())
-      .def(py::init([](FitCall& call, const SmoothingArgument& spread,
-                       const SmoothingArgument& ridge, bool scale, Criterion criterion) {
-             return call.fit<ExactRBFNetwork>(
-                 ExactRBFOptions{to_smoothing(spread), to_smoothing(ridge), scale, criterion});
-           }),
-           "call"_a, "spread"_a, "ridge"_a, "scale"_a, "criterion"_a);
+  bind_options<ExactRBFOptions>(module, "ExactRBFOptions")
+      .def_readwrite("spread", &ExactRBFOptions::spread)
+      .def_readwrite("ridge", &ExactRBFOptions::ridge)
+      .def_readwrite("scale", &ExactRBFOptions::scale)
+      .def_readwrite("criterion", &ExactRBFOptions::criterion);
+  bind_fit<ExactRBFNetwork, RBFModel, ExactRBFOptions>(module, "ExactRBFNetwork");
 }
 
 }  // namespace planish::python

@@ -11,20 +11,19 @@ void bind_spline(py::module_& module) {
         PiecewisePolynomial pieces = spline.pieces();
         return std::pair(std::move(pieces.breaks), std::move(pieces.coefficients));
       });
-  py::class_<SmoothingSpline, Spline>(module, "SmoothingSpline", py::module_local())
-      .def(py::init([](FitCall& call, const SmoothingArgument& lam, std::optional<double> df,
-                       Criterion criterion) {
-             return call.fit<SmoothingSpline>(
-                 SmoothingSplineOptions{to_smoothing(lam), df, criterion});
-           }),
-           "call"_a, "lam"_a, "df"_a, "criterion"_a);
-  py::class_<PenalizedSpline, Spline>(module, "PenalizedSpline", py::module_local())
-      .def(py::init([](FitCall& call, const SmoothingArgument& lam, std::optional<double> df,
-                       Index n_basis, int degree, int penalty_order, Criterion criterion) {
-             return call.fit<PenalizedSpline>(PenalizedSplineOptions{
-                 to_smoothing(lam), df, n_basis, degree, penalty_order, criterion});
-           }),
-           "call"_a, "lam"_a, "df"_a, "n_basis"_a, "degree"_a, "penalty_order"_a, "criterion"_a);
+  bind_options<SmoothingSplineOptions>(module, "SmoothingSplineOptions")
+      .def_readwrite("lam", &SmoothingSplineOptions::lam)
+      .def_readwrite("df", &SmoothingSplineOptions::df)
+      .def_readwrite("criterion", &SmoothingSplineOptions::criterion);
+  bind_fit<SmoothingSpline, Spline, SmoothingSplineOptions>(module, "SmoothingSpline");
+  bind_options<PenalizedSplineOptions>(module, "PenalizedSplineOptions")
+      .def_readwrite("lam", &PenalizedSplineOptions::lam)
+      .def_readwrite("df", &PenalizedSplineOptions::df)
+      .def_readwrite("n_basis", &PenalizedSplineOptions::n_basis)
+      .def_readwrite("degree", &PenalizedSplineOptions::degree)
+      .def_readwrite("penalty_order", &PenalizedSplineOptions::penalty_order)
+      .def_readwrite("criterion", &PenalizedSplineOptions::criterion);
+  bind_fit<PenalizedSpline, Spline, PenalizedSplineOptions>(module, "PenalizedSpline");
 }
 
 }  // namespace planish::python

@@ -50,6 +50,146 @@ class Surface(_Enum):
     exact: ClassVar[Surface]
     interpolate: ClassVar[Surface]
 
+class IntervalKind(_Enum):
+    confidence: ClassVar[IntervalKind]
+    prediction: ClassVar[IntervalKind]
+
+class LoessOptions(_Object):
+    span: _Smoothing
+    degree: int
+    robust_iterations: int
+    kernel: Kernel
+    neighbors: int | None
+    surface: Surface
+    scale: bool
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        span: _Smoothing = ...,
+        degree: int = ...,
+        robust_iterations: int = ...,
+        kernel: Kernel = ...,
+        neighbors: int | None = ...,
+        surface: Surface = ...,
+        scale: bool = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
+class LowessOptions(_Object):
+    span: float
+    degree: int
+    robust_iterations: int
+    neighbors: int | None
+    weights: Floats
+    at: Floats | None
+    def __init__(
+        self,
+        *,
+        span: float = ...,
+        degree: int = ...,
+        robust_iterations: int = ...,
+        neighbors: int | None = ...,
+        weights: Floats = ...,
+        at: Floats | None = ...,
+    ) -> None: ...
+
+class KernelOptions(_Object):
+    bandwidth: _Smoothing
+    kernel: Kernel
+    degree: int
+    scale: bool
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        bandwidth: _Smoothing = ...,
+        kernel: Kernel = ...,
+        degree: int = ...,
+        scale: bool = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
+class KNNOptions(_Object):
+    k: _Smoothing
+    weights: RankWeights
+    scale: bool
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        k: _Smoothing = ...,
+        weights: RankWeights = ...,
+        scale: bool = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
+class SmoothingSplineOptions(_Object):
+    lam: _Smoothing
+    df: float | None
+    criterion: Criterion
+    def __init__(
+        self, *, lam: _Smoothing = ..., df: float | None = ..., criterion: Criterion = ...
+    ) -> None: ...
+
+class PenalizedSplineOptions(_Object):
+    lam: _Smoothing
+    df: float | None
+    n_basis: int
+    degree: int
+    penalty_order: int
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        lam: _Smoothing = ...,
+        df: float | None = ...,
+        n_basis: int = ...,
+        degree: int = ...,
+        penalty_order: int = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
+class RBFOptions(_Object):
+    n_centers: int | None
+    spread: _Smoothing
+    ridge: _Smoothing
+    solver: Solver
+    train_units: bool
+    max_iter: int
+    tol: float
+    seed: int
+    scale: bool
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        n_centers: int | None = ...,
+        spread: _Smoothing = ...,
+        ridge: _Smoothing = ...,
+        solver: Solver = ...,
+        train_units: bool = ...,
+        max_iter: int = ...,
+        tol: float = ...,
+        seed: int = ...,
+        scale: bool = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
+class ExactRBFOptions(_Object):
+    spread: _Smoothing
+    ridge: _Smoothing
+    scale: bool
+    criterion: Criterion
+    def __init__(
+        self,
+        *,
+        spread: _Smoothing = ...,
+        ridge: _Smoothing = ...,
+        scale: bool = ...,
+        criterion: Criterion = ...,
+    ) -> None: ...
+
 class FitCall(_Object):
     def __init__(
         self,
@@ -88,6 +228,9 @@ class Diagnostics(_Object):
 class Model(_Object):
     def predict(self, x: Floats, threads: int) -> Floats: ...
     def estimate(self, x: Floats, threads: int) -> tuple[Floats, Floats]: ...
+    def interval(
+        self, x: Floats, level: float, kind: IntervalKind, threads: int
+    ) -> tuple[Floats, Floats]: ...
     def derivative(self, x: Floats, order: int, threads: int) -> Floats: ...
     def diagnostics(self, threads: int) -> Diagnostics: ...
     def noise(self, threads: int) -> tuple[float, float]: ...
@@ -103,40 +246,19 @@ class Model(_Object):
     def sample_weight(self) -> Floats: ...
 
 class Loess(Model):
-    def __init__(
-        self,
-        call: FitCall,
-        span: _Smoothing,
-        degree: int,
-        robust_iterations: int,
-        kernel: Kernel,
-        neighbors: int | None,
-        surface: Surface,
-        scale: bool,
-        criterion: Criterion,
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: LoessOptions) -> None: ...
     @property
     def span(self) -> float: ...
     def window(self, x: float, points: Floats) -> tuple[float, Floats]: ...
     def robustness_weights(self) -> Floats: ...
 
 class KernelRegression(Model):
-    def __init__(
-        self,
-        call: FitCall,
-        bandwidth: _Smoothing,
-        kernel: Kernel,
-        degree: int,
-        scale: bool,
-        criterion: Criterion,
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: KernelOptions) -> None: ...
     @property
     def bandwidth(self) -> float: ...
 
 class KNNRegression(Model):
-    def __init__(
-        self, call: FitCall, k: _Smoothing, weights: RankWeights, scale: bool, criterion: Criterion
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: KNNOptions) -> None: ...
     @property
     def k(self) -> int: ...
 
@@ -146,21 +268,10 @@ class Spline(Model):
     def pieces(self) -> tuple[Floats, Floats]: ...
 
 class SmoothingSpline(Spline):
-    def __init__(
-        self, call: FitCall, lam: _Smoothing, df: float | None, criterion: Criterion
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: SmoothingSplineOptions) -> None: ...
 
 class PenalizedSpline(Spline):
-    def __init__(
-        self,
-        call: FitCall,
-        lam: _Smoothing,
-        df: float | None,
-        n_basis: int,
-        degree: int,
-        penalty_order: int,
-        criterion: Criterion,
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: PenalizedSplineOptions) -> None: ...
 
 class RBFModel(Model):
     @property
@@ -170,26 +281,11 @@ class RBFModel(Model):
     def units(self) -> tuple[Floats, Floats, Floats, float]: ...
 
 class RBFNetwork(RBFModel):
-    def __init__(
-        self,
-        call: FitCall,
-        n_centers: int | None,
-        spread: _Smoothing,
-        ridge: _Smoothing,
-        solver: Solver,
-        train_units: bool,
-        max_iter: int,
-        tol: float,
-        seed: int,
-        scale: bool,
-        criterion: Criterion,
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: RBFOptions) -> None: ...
     @staticmethod
     def restore(
         call: FitCall,
-        spread: float,
-        ridge: float,
-        scale: bool,
+        options: RBFOptions,
         centers: Floats,
         spreads: Floats,
         coefficients: Floats,
@@ -201,26 +297,9 @@ class RBFNetwork(RBFModel):
     def converged(self) -> bool: ...
 
 class ExactRBFNetwork(RBFModel):
-    def __init__(
-        self,
-        call: FitCall,
-        spread: _Smoothing,
-        ridge: _Smoothing,
-        scale: bool,
-        criterion: Criterion,
-    ) -> None: ...
+    def __init__(self, call: FitCall, options: ExactRBFOptions) -> None: ...
 
-def lowess(
-    x: Floats,
-    y: Floats,
-    span: float,
-    neighbors: int | None,
-    degree: int,
-    robust_iterations: int,
-    weights: Floats | None,
-    at: Floats | None,
-    threads: int,
-) -> Floats: ...
+def lowess(x: Floats, y: Floats, options: LowessOptions, threads: int) -> Floats: ...
 def csv_rows(columns: Sequence[np.ndarray[Any, Any]]) -> bytes: ...
 def field_counts(text: bytes, sep: str) -> np.ndarray[Any, np.dtype[np.int32]]: ...
 def thread_count(requested: int) -> int: ...

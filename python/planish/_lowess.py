@@ -79,15 +79,17 @@ def lowess(
     series = _input.numbers("y", y)
     if not series.flags.forc:
         series = series.copy()
-    smoothed = core.lowess(
-        matrix[:, 0],
-        series[:, None] if series.ndim == 1 else series,
-        _options.number("span", span),
-        None if neighbors is None else _options.whole("neighbors", neighbors),
-        _options.whole("degree", degree),
-        _options.whole("robust_iterations", robust_iterations),
-        _input.weights("weights", weights, len(matrix)),
-        points,
-        _options.threads(n_jobs),
+    options = core.LowessOptions(
+        span=_options.number("span", span),
+        degree=_options.whole("degree", degree),
+        robust_iterations=_options.whole("robust_iterations", robust_iterations),
     )
+    if neighbors is not None:
+        options.neighbors = _options.whole("neighbors", neighbors)
+    if (precisions := _input.weights("weights", weights, len(matrix))) is not None:
+        options.weights = precisions
+    if points is not None:
+        options.at = points
+    columns = series[:, None] if series.ndim == 1 else series
+    smoothed = core.lowess(matrix[:, 0], columns, options, _options.threads(n_jobs))
     return smoothed[:, 0] if series.ndim == 1 else smoothed

@@ -19,16 +19,16 @@ bool add_test(const char* name, void (*body)()) noexcept {
   return true;
 }
 
-Sample make_sample(Design design, planish::Index rows, planish::Index predictors) {
+Sample make_sample(Spacing spacing, planish::Index rows, planish::Index predictors) {
   std::mt19937_64 random(rows);
   std::uniform_real_distribution<double> uniform(0, 10);
   std::normal_distribution<double> normal;
   Sample sample{Eigen::MatrixXd(rows, predictors), Eigen::VectorXd(rows)};
   for (double& x : sample.x.reshaped()) {
     x = uniform(random);
-    if (design == Design::tied) x = std::round(10 * x) / 10;
-    if (design == Design::clustered) x = 2 * std::floor(x / 2) + 1e-4 * normal(random);
-    if (design == Design::heavy_tailed) x = normal(random) / (x - 5);
+    if (spacing == Spacing::tied) x = std::round(10 * x) / 10;
+    if (spacing == Spacing::clustered) x = 2 * std::floor(x / 2) + 1e-4 * normal(random);
+    if (spacing == Spacing::heavy_tailed) x = normal(random) / (x - 5);
   }
   sample.y = sample.x.array().sin().rowwise().sum();
   for (double& y : sample.y) y += 0.3 * normal(random);

@@ -6,7 +6,7 @@
 namespace planish {
 
 struct KernelOptions {
-  Smoothing bandwidth = automatic;  ///< In the units of x, or of the scaled predictors
+  Smoothing bandwidth = automatic;  ///< h, in the units of x or of the scaled predictors
   Kernel kernel = Kernel::gaussian;
   int degree = 0;     ///< 0 is Nadaraya-Watson. Up to 3, or 2 with several predictors.
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
@@ -16,7 +16,7 @@ struct KernelOptions {
 /// Local polynomial regression with a fixed bandwidth.
 class PLANISH_API KernelRegression : public Model {
  public:
-  static KernelRegression fit(const MatrixView& x, const VectorView& y,
+  static KernelRegression fit(const Design& x, const VectorView& y,
                               const KernelOptions& options = {}, Weights weights = {},
                               const Execution& execution = {});
 

@@ -15,7 +15,7 @@ struct KNNOptions {
 /// The weighted mean of the k nearest rows. Rows at equal distance share their ranks' weights.
 class PLANISH_API KNNRegression : public Model {
  public:
-  static KNNRegression fit(const MatrixView& x, const VectorView& y, const KNNOptions& options = {},
+  static KNNRegression fit(const Design& x, const VectorView& y, const KNNOptions& options = {},
                            Weights weights = {}, const Execution& execution = {});
 
   /// The k in use.

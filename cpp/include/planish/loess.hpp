@@ -11,7 +11,7 @@ namespace planish {
 /// How LOESS is evaluated.
 enum class Surface : std::uint8_t {
   exact,        ///< A local fit at every query
-  interpolate,  ///< For 2 to 4 predictors: exact fits at vertices, blended. Exact for one.
+  interpolate,  ///< Blends of exact fits at vertices, for 2 to 4 predictors. Exact for one.
 };
 
 struct LoessOptions {
@@ -28,7 +28,7 @@ struct LoessOptions {
 /// Local polynomial regression on nearest-neighbour windows (Cleveland 1979).
 class PLANISH_API Loess : public Model {
  public:
-  static Loess fit(const MatrixView& x, const VectorView& y, const LoessOptions& options = {},
+  static Loess fit(const Design& x, const VectorView& y, const LoessOptions& options = {},
                    Weights weights = {}, const Execution& execution = {});
 
   /// The span in use.

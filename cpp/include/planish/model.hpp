@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 
+#include "planish/design.hpp"
 #include "planish/errors.hpp"
 #include "planish/execution.hpp"
 #include "planish/selection.hpp"
@@ -15,9 +17,10 @@ class Sample;
 class Smoother;
 }  // namespace detail
 
-/// A model's own copy of what it was fitted to.
+/// What a model was fitted to. It keeps these alive.
 struct Data {
-  Eigen::MatrixXd x;
+  Design design;
+  Eigen::Map<const Eigen::MatrixXd> x;  ///< A view of the design's x
   Eigen::VectorXd y;
   Weights weights;
 };
@@ -41,6 +44,17 @@ struct Estimate {
   Eigen::VectorXd standard_error;
 };
 
+/// What an interval is meant to hold.
+enum class IntervalKind : std::uint8_t {
+  confidence,  ///< The curve, at each point by itself
+  prediction,  ///< A new row of weight one
+};
+
+struct Interval {
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+};
+
 /// What all fitted models offer. A model never changes, is cheap to copy, and can be used from
 /// several threads at once. A query with a NaN gets NaN.
 class PLANISH_API Model {
@@ -50,6 +64,11 @@ class PLANISH_API Model {
 
   /// The fit and its standard error. Throws if the fit interpolates, which leaves no residuals.
   [[nodiscard]] Estimate estimate(const MatrixView& x, const Execution& execution = {}) const;
+
+  /// An interval at each point that covers with the chance `level`, by Student's t.
+  [[nodiscard]] Interval interval(const MatrixView& x, double level = 0.95,
+                                  IntervalKind kind = IntervalKind::confidence,
+                                  const Execution& execution = {}) const;
 
   /// Derivatives in the units of `x`, one column a predictor. Several predictors allow order 1.
   [[nodiscard]] Eigen::MatrixXd derivative(const MatrixView& x, int order = 1,

@@ -10,8 +10,8 @@ namespace planish {
 /// A network's output is `intercept` plus the sum over its units of
 /// coefficient * exp(-ln 2 * (distance / spread)^2).
 struct RBFUnits {
-  Eigen::MatrixXd centers;  ///< One a row, in the units of x
-  Eigen::VectorXd spreads;  ///< In the units of x, or of the scaled predictors
+  Eigen::MatrixXd centers;  ///< The units' centres, one a row, in the units of x
+  Eigen::VectorXd spreads;  ///< Each unit's spread, in the units of x or of the scaled predictors
   Eigen::VectorXd coefficients;
   double intercept = 0;
 };
@@ -42,14 +42,14 @@ class PLANISH_API RBFModel : public Model {
 enum class Solver : std::uint8_t { direct, gradient };
 
 struct RBFOptions {
-  std::optional<Index> n_centers{};  ///< At most 2,000; chosen by the criterion if unset
+  std::optional<Index> n_centers{};  ///< The number of units, at most 2,000; searched if unset
   Smoothing spread = automatic;
   Smoothing ridge = automatic;
   Solver solver = Solver::direct;
   bool train_units = false;  ///< Train the centres and a spread for each unit by gradient
-  int max_iter = 2000;       ///< For each kind of training
+  int max_iter = 2000;       ///< The most steps of each kind of training
   double tol = 1e-3;  ///< Training stops when this share of the loss is all that is left to gain.
-  std::uint64_t seed = 0;  ///< For the start of k-means
+  std::uint64_t seed = 0;  ///< The seed of k-means
   bool scale = true;       ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::loo;
 };
@@ -57,12 +57,12 @@ struct RBFOptions {
 /// Gaussian units at k-means centres, which minimises sum w (y - f)^2 + ridge * |coefficients|^2.
 class PLANISH_API RBFNetwork : public RBFModel {
  public:
-  static RBFNetwork fit(const MatrixView& x, const VectorView& y, const RBFOptions& options = {},
+  static RBFNetwork fit(const Design& x, const VectorView& y, const RBFOptions& options = {},
                         Weights weights = {}, const Execution& execution = {});
 
   /// Rebuilds a network from its data and its `units()`. `options` gives its spread, ridge and
   /// scale.
-  static RBFNetwork restore(const MatrixView& x, const VectorView& y, const RBFOptions& options,
+  static RBFNetwork restore(const Design& x, const VectorView& y, const RBFOptions& options,
                             const RBFUnits& units, Weights weights = {},
                             const Execution& execution = {});
 
@@ -87,7 +87,7 @@ struct ExactRBFOptions {
 /// A Gaussian unit at each distinct row, of which there may be 20,000.
 class PLANISH_API ExactRBFNetwork : public RBFModel {
  public:
-  static ExactRBFNetwork fit(const MatrixView& x, const VectorView& y,
+  static ExactRBFNetwork fit(const Design& x, const VectorView& y,
                              const ExactRBFOptions& options = {}, Weights weights = {},
                              const Execution& execution = {});
 

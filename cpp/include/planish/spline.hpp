@@ -35,7 +35,7 @@ struct SmoothingSplineOptions {
 /// every distinct x.
 class PLANISH_API SmoothingSpline : public Spline {
  public:
-  static SmoothingSpline fit(const MatrixView& x, const VectorView& y,
+  static SmoothingSpline fit(const Design& x, const VectorView& y,
                              const SmoothingSplineOptions& options = {}, Weights weights = {},
                              const Execution& execution = {});
 
@@ -44,18 +44,19 @@ class PLANISH_API SmoothingSpline : public Spline {
 };
 
 struct PenalizedSplineOptions {
-  Smoothing lam = automatic;   ///< From 0 to infinity
+  Smoothing lam = automatic;   ///< The penalty's weight, from 0 to infinity
   std::optional<double> df{};  ///< Degrees of freedom in place of `lam`
-  Index n_basis = 40;          ///< Above both `degree` and `penalty_order`, and at most 10,000
-  int degree = 3;              ///< 1 to 5
-  int penalty_order = 2;       ///< 1 to 4
+  Index n_basis =
+      40;          ///< B-splines: more than both `degree` and `penalty_order`, and at most 10,000
+  int degree = 3;  ///< The degree of the B-splines, 1 to 5
+  int penalty_order = 2;  ///< The order of the differences, 1 to 4
   Criterion criterion = Criterion::reml;
 };
 
 /// B-splines on evenly spaced knots with a difference penalty (Eilers and Marx 1996).
 class PLANISH_API PenalizedSpline : public Spline {
  public:
-  static PenalizedSpline fit(const MatrixView& x, const VectorView& y,
+  static PenalizedSpline fit(const Design& x, const VectorView& y,
                              const PenalizedSplineOptions& options = {}, Weights weights = {},
                              const Execution& execution = {});
 

@@ -29,6 +29,10 @@ struct Weights {
   Eigen::VectorXd sample{};
   /// The weight of each row's error in the criterion of a search; `sample` if empty.
   Eigen::VectorXd score{};
+  /// Factors on `sample`, as in a reweighted fit. A zero silences its row but leaves the design
+  /// alone: the row still counts for windows, neighbours, knots, centres and scaling. Where a
+  /// window holds only silent rows, they share it equally.
+  Eigen::VectorXd working{};
 };
 
 }  // namespace planish

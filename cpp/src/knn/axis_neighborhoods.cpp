@@ -4,11 +4,13 @@
 #include "neighbors/axis_queries.hpp"
 #include "neighbors/ranks.hpp"
 #include "neighbors/ties.hpp"
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 
-AxisNeighborhoods::AxisNeighborhoods(const Rows& rows, Workers& workers)
-    : data_(rows, workers),
+AxisNeighborhoods::AxisNeighborhoods(std::shared_ptr<const SortedAxis> axis, const Rows& rows,
+                                     Workers& workers)
+    : data_(std::move(axis), rows, workers),
       shell_of_(*data_.axis, data_),
       uniform_(data_, {Kernel::uniform, 0}, workers) {
   if (!data_.weights.empty()) uniform_.prepare({.squares = SquareSum::plain}, workers);
@@ -20,7 +22,7 @@ struct AxisNeighborhoods::Walk {
   static constexpr Index kAbreast = 4;
 
   double x;
-  double level;
+  double y_origin;
   Index lo;  ///< The sites from `lo` to `hi` are taken.
   Index hi;
   Shell* next;
@@ -40,9 +42,9 @@ struct AxisNeighborhoods::Walk {
     const Index site = hi + leftward * (lo - hi);
     hi += 1 - leftward;
     if (tied) {
-      next[-1] += shell_of(site, level);
+      next[-1] += shell_of(site, y_origin);
     } else {
-      *next++ = shell_of(site, level);
+      *next++ = shell_of(site, y_origin);
       shell_edge = distance + tie_tolerance(x, distance, axis.largest());
     }
     return true;
@@ -50,21 +52,21 @@ struct AxisNeighborhoods::Walk {
 };
 
 Index AxisNeighborhoods::grain(const Depth& depth) const {
-  const double queries = std::clamp(2e5 / nanoseconds(depth), 1.0, double{Batch::kCapacity});
+  const double queries = std::clamp(2e5 / nanoseconds(depth), 1.0, double{kBatchSize});
   return Walk::kAbreast * ceil_div(static_cast<Index>(queries), Walk::kAbreast);
 }
 
-/// From the query itself, or with the inside of a `flat` window as the first shell.
-PLANISH_INLINE auto AxisNeighborhoods::start(const Batch& batch, Index j, bool flat,
-                                             Shell* shells) const -> Walk {
+/// Starts from the query itself. Given the means of `flat` windows, those are the first shells.
+PLANISH_INLINE auto AxisNeighborhoods::start(const WindowBatch& batch, Index j,
+                                             const LocalFits* flat, Shell* shells) const -> Walk {
   const SortedAxis& axis = *data_.axis;
   const double x = batch.x[j];
   if (flat) {
     const bool weighted = !data_.weights.empty();
     const auto rows = static_cast<double>(axis.rows_in(batch.lo[j], batch.hi[j]));
-    const double weight = weighted ? 1 / batch.influence[j] : rows;
-    shells[0] = {rows, weight, 0, weighted ? batch.variance[j] * weight * weight : rows};
-    return {x, batch.value[j], batch.lo[j], batch.hi[j], shells + 1};
+    const double weight = weighted ? 1 / flat->unit_leverage[j] : rows;
+    shells[0] = {rows, weight, 0, weighted ? flat->variance[j] * weight * weight : rows};
+    return {x, flat->value[j], batch.lo[j], batch.hi[j], shells + 1};
   }
   const Index next = batch.mid[j];
   const bool left_is_nearer =
@@ -73,12 +75,15 @@ PLANISH_INLINE auto AxisNeighborhoods::start(const Batch& batch, Index j, bool f
 }
 
 template <class Visit>
-void AxisNeighborhoods::visit_batch(Batch& batch, const Depth& depth, const Visit& visit) const {
+void AxisNeighborhoods::visit_batch(WindowBatch& batch, const Depth& depth,
+                                    const Visit& visit) const {
   const SortedAxis& axis = *data_.axis;
-  const bool flat = depth.flat_ranks > 0;
+  const Scratch<LocalFits> window_means;
+  const LocalFits* flat = depth.flat_ranks > 0 ? &*window_means : nullptr;
   if (flat) {
     Windows(axis, {.neighbors = depth.flat_ranks}).at_queries(batch);
-    uniform_.fit(data_.weights.empty() ? Request{} : Request{.squares = SquareSum::plain}, batch);
+    uniform_.fit(data_.weights.empty() ? FitRequest{} : FitRequest{.squares = SquareSum::plain},
+                 batch, nullptr, *window_means);
   } else {
     merge_ranks(axis.site_x(), axis.sites(), batch.x.data(), batch.size, batch.mid.data());
   }
@@ -88,7 +93,7 @@ void AxisNeighborhoods::visit_batch(Batch& batch, const Depth& depth, const Visi
   const auto walk_from = [&]<Index... I>(Index j, std::integer_sequence<Index, I...>) {
     std::array walks{start(batch, j + I, flat, &shells[I * room])...};
     while ((static_cast<int>(walks[I].step(axis, shell_of_, rows)) + ...) > 0) continue;
-    (visit(j + I, Neighborhood{{&shells[I * room], walks[I].next}, walks[I].level}), ...);
+    (visit(j + I, Neighborhood{{&shells[I * room], walks[I].next}, walks[I].y_origin}), ...);
   };
   Index j = 0;
   for (; !flat && j + Walk::kAbreast <= batch.size; j += Walk::kAbreast)
@@ -98,22 +103,24 @@ void AxisNeighborhoods::visit_batch(Batch& batch, const Depth& depth, const Visi
 
 void AxisNeighborhoods::at_sites(std::span<const Index> sites, const Depth& depth,
                                  const SiteVisit& visit) const {
-  Batch& batch = scratch<Batch>();
+  const Scratch<WindowBatch> scratch;
+  WindowBatch& batch = *scratch;
   batch.size = std::ssize(sites);
   for (Index j = 0; j < batch.size; ++j) batch.x[j] = data_.sites.x[sites[j]];
   visit_batch(batch, depth, [&](Index j, const Neighborhood& found) { visit(sites[j], found); });
 }
 
 void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
-                                   const QueryVisit& visit, const Answers& answers,
+                                   const QueryVisit& visit, const Outputs& outputs,
                                    Workers& workers) const {
   const AxisQueries points(queries, *data_.axis, workers);
   workers.for_ranges(points.size(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
-    Batch& batch = scratch<Batch>();
+    const Scratch<WindowBatch> scratch;
+    WindowBatch& batch = *scratch;
     batch.size = end - begin;
     std::copy_n(points.x() + begin, batch.size, batch.x.begin());
     visit_batch(batch, depth, [&](Index j, const Neighborhood& found) {
-      store_answer(points.order(), begin + j, visit(found), answers);
+      store_output(points.order(), begin + j, visit(found), outputs);
     });
   });
 }

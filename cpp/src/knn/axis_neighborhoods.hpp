@@ -1,7 +1,7 @@
 #pragma once
 
 #include "knn/neighborhoods.hpp"
-#include "local/weighting.hpp"
+#include "local/weighted_axis.hpp"
 
 namespace planish::detail {
 
@@ -9,7 +9,7 @@ namespace planish::detail {
 /// local engine sums the inside of the window, at a cost that does not grow with k.
 class AxisNeighborhoods final : public Neighborhoods {
  public:
-  AxisNeighborhoods(const Rows& rows, Workers& workers);
+  AxisNeighborhoods(std::shared_ptr<const SortedAxis> axis, const Rows& rows, Workers& workers);
 
   [[nodiscard]] const RowOrder& order() const override { return *data_.axis; }
   [[nodiscard]] const OrderedResponse& response() const override { return data_; }
@@ -18,22 +18,25 @@ class AxisNeighborhoods final : public Neighborhoods {
     return depth.flat_ranks > 0 ? 40 : 20 + 3 * static_cast<double>(depth.rows);
   }
 
+  [[nodiscard]] double steps_to_rank(double k) const override { return k + 7; }
+
   [[nodiscard]] Index grain(const Depth& depth) const override;
   void at_sites(std::span<const Index> sites, const Depth& depth,
                 const SiteVisit& visit) const override;
   void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
-                  const Answers& answers, Workers& workers) const override;
+                  const Outputs& outputs, Workers& workers) const override;
 
  private:
   struct Walk;
 
   template <class Visit>
-  void visit_batch(Batch& batch, const Depth& depth, const Visit& visit) const;
-  [[nodiscard]] Walk start(const Batch& batch, Index j, bool flat, Shell* shells) const;
+  void visit_batch(WindowBatch& batch, const Depth& depth, const Visit& visit) const;
+  [[nodiscard]] Walk start(const WindowBatch& batch, Index j, const LocalFits* flat,
+                           Shell* shells) const;
 
-  AxisData data_;
+  AxisResponse data_;
   SiteShells shell_of_;
-  Weighting uniform_;
+  WeightedAxis uniform_;
 };
 
 }  // namespace planish::detail

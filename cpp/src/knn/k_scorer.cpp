@@ -27,7 +27,7 @@ class RankSum {
   double triangular_ = 0;
 };
 
-/// A row, with y less the neighbourhood's level. Its weight is zero if it is left out.
+/// A row, with y less the neighbourhood's `y_origin`. Its weight is zero if it is left out.
 struct Target {
   double y;
   double weight;
@@ -37,7 +37,7 @@ struct Target {
 
 template <RankWeights Weights>
 void add_target(const Target target, const Shell first, std::span<const Shell> later,
-                const std::vector<double>& ks, Curves& curves) {
+                const std::vector<double>& ks, ErrorsByK& errors) {
   RankSum<Weights> weight;
   RankSum<Weights> moment;
   RankSum<Weights> own;
@@ -51,8 +51,8 @@ void add_target(const Target target, const Shell first, std::span<const Shell> l
     if (++rank < ks[next]) return;
     const double share = 1 / weight.total();
     const double error = target.y - moment.total() * share;
-    curves.squares[next] += score_weight * error * error;
-    curves.df[next++] += own.total() * share;
+    errors.squares[next] += score_weight * error * error;
+    errors.df[next++] += own.total() * share;
   };
   // Tied rows share their ranks, which is the same as each rank holding their mean.
   const auto add_shell = [&](const Shell& shell, double own_weight) {
@@ -64,8 +64,8 @@ void add_target(const Target target, const Shell first, std::span<const Shell> l
   };
   add_shell(first, target.count * target.weight);
   for (Index i = 0; i < std::ssize(later) && next < std::ssize(ks); ++i) add_shell(later[i], 0);
-  curves.weight += score_weight;
-  curves.rows += target.count;
+  errors.weight += score_weight;
+  errors.rows += target.count;
 }
 
 /// The rows with each site's own sorted by their values, since ties keep the order of the input.
@@ -92,19 +92,19 @@ std::vector<Index> rank_tied_rows(const RowOrder& order, const OrderedResponse& 
 }  // namespace
 
 void KScorer::add_row(Index site, Index row, double count, const Neighborhood& found,
-                      const std::vector<double>& ks, Curves& curves) const {
+                      const std::vector<double>& ks, ErrorsByK& errors) const {
   const OrderedResponse& response = neighborhoods_.response();
   const auto add = weights_ == RankWeights::uniform  ? add_target<RankWeights::uniform>
                    : weights_ == RankWeights::linear ? add_target<RankWeights::linear>
                                                      : add_target<RankWeights::quadratic>;
   const bool leave_out = scoring_.leaves_out();
-  add({response.y[row] - found.level, leave_out ? 0 : response.weight(row),
+  add({response.y[row] - found.y_origin, leave_out ? 0 : response.weight(row),
        response.score_weight(row), count},
       leave_out ? first_shell_without(neighborhoods_, found, site, row) : found.shells[0],
-      found.shells.subspan(1), ks, curves);
+      found.shells.subspan(1), ks, errors);
 }
 
-Curves KScorer::sums(const std::vector<double>& ks, Index stride, double from, double to) const {
+ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from, double to) const {
   const OrderedResponse& response = neighborhoods_.response();
   const auto rank = [&] { return rank_tied_rows(order_, response, workers_); };
   const Index* ranked = stride > 1 && order_.has_ties() ? ranked_rows_.get(rank).data() : nullptr;
@@ -116,7 +116,7 @@ Curves KScorer::sums(const std::vector<double>& ks, Index stride, double from, d
   const Index grain = neighborhoods_.grain(depth);
   const auto first_pick = [&](Index site) { return picks.picks_before(order_.first_row(site)); };
   const auto task = [&](Index begin, Index end) {
-    Curves curves(std::ssize(ks));
+    ErrorsByK errors(std::ssize(ks));
     for (Index first = begin; first < end; first += grain) {
       const Index last = std::min(end, first + grain);
       std::vector<Index> sites;
@@ -126,17 +126,17 @@ Curves KScorer::sums(const std::vector<double>& ks, Index stride, double from, d
       neighborhoods_.at_sites(sites, depth, [&](Index site, const Neighborhood& found) {
         const Index stop = std::min(last, first_pick(site + 1));
         for (Index i = std::max(first, first_pick(site)); i < stop; ++i)
-          add_row(site, row_of(picks[i].item), picks[i].count, found, ks, curves);
+          add_row(site, row_of(picks[i].item), picks[i].count, found, ks, errors);
       });
     }
     workers_.report(
         std::lerp(from, to, static_cast<double>(end) / static_cast<double>(picks.size())));
-    return curves;
+    return errors;
   };
   // A fixed number of partial sums keeps memory independent of rows times candidates.
   constexpr Index kParts = 64;
   return workers_.sum_ranges(picks.size(), std::max<Index>(ceil_div(picks.size(), kParts), 32),
-                             neighborhoods_.nanoseconds(depth), Curves(std::ssize(ks)), task);
+                             neighborhoods_.nanoseconds(depth), ErrorsByK(std::ssize(ks)), task);
 }
 
 }  // namespace planish::detail

@@ -9,14 +9,14 @@
 namespace planish::detail {
 
 /// Sums of errors for each wanted k.
-struct Curves {
+struct ErrorsByK {
   Eigen::ArrayXd squares;
   Eigen::ArrayXd df;
   double weight = 0;
   double rows = 0;
 
-  explicit Curves(Index size = 0) : squares(Eigen::ArrayXd::Zero(size)), df(squares) {}
-  void operator+=(const Curves& other) {
+  explicit ErrorsByK(Index size = 0) : squares(Eigen::ArrayXd::Zero(size)), df(squares) {}
+  void operator+=(const ErrorsByK& other) {
     squares += other.squares;
     df += other.df;
     weight += other.weight;
@@ -36,16 +36,16 @@ class KScorer {
         workers_(workers) {}
 
   /// Sums for ascending ks from one in `stride` rows, reported as progress from `from` to `to`.
-  [[nodiscard]] Curves sums(const std::vector<double>& ks, Index stride, double from,
-                            double to) const;
+  [[nodiscard]] ErrorsByK sums(const std::vector<double>& ks, Index stride, double from,
+                               double to) const;
 
-  [[nodiscard]] Trial trial(const Curves& curves, Index i, double factor = 1) const {
-    return scoring_({factor * curves.squares[i], curves.weight, curves.df[i], curves.rows});
+  [[nodiscard]] Trial trial(const ErrorsByK& errors, Index i, double factor = 1) const {
+    return scoring_({factor * errors.squares[i], errors.weight, errors.df[i], errors.rows});
   }
 
  private:
   void add_row(Index site, Index row, double count, const Neighborhood& found,
-               const std::vector<double>& ks, Curves& curves) const;
+               const std::vector<double>& ks, ErrorsByK& errors) const;
 
   RankWeights weights_;
   const Neighborhoods& neighborhoods_;

@@ -21,7 +21,7 @@ std::vector<double> ks_between(double first, double last) {
   return ks;
 }
 
-/// Whether the level at k is further above the best than a larger k could make up for: by the
+/// Whether the log score at k is further above the best than a larger k could make up for: by the
 /// variance that is left to average away, or by chance.
 bool has_clearly_risen(double rise, double k, const Scoring& scoring) {
   return rise > 1 / kEveryKUpTo + 6 / std::sqrt(k * scoring.effective_rows());
@@ -30,7 +30,7 @@ bool has_clearly_risen(double rise, double k, const Scoring& scoring) {
 /// Scores ever larger k in stages, until the score has clearly risen or has levelled off.
 Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborhoods, double most,
                           const Scoring& scoring, Workers& workers) {
-  constexpr double kStageNanoseconds = 3e8;
+  constexpr double kStepsPerStage = 1e8;
   constexpr double kFewestScoredRows = 2000;
   constexpr double kLevelledOff = 2e-5;
   std::vector<double> values;
@@ -42,26 +42,26 @@ Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborho
   for (double first = 1, last = std::min(most, kEveryKUpTo);;
        first = last, last = std::min(most, 4 * last)) {
     const std::vector<double> ks = ks_between(first, last);
-    const double affordable =
-        kStageNanoseconds / neighborhoods.nanoseconds({static_cast<Index>(last)});
+    const double affordable = kStepsPerStage / neighborhoods.steps_to_rank(last);
     const auto stride =
         static_cast<Index>(std::ceil(scoring.rows() / std::max(affordable, kFewestScoredRows)));
-    const Curves curves = scorer.sums(ks, stride, progress, (1 + progress) / 2);
+    const ErrorsByK errors = scorer.sums(ks, stride, progress, (1 + progress) / 2);
     progress = (1 + progress) / 2;
     // Each stage has its own subsample, so its curve is scaled to meet the one before.
     const bool joins = !values.empty();
     const double factor =
-        joins && curves.squares[0] > 0 ? last_mean_square * curves.weight / curves.squares[0] : 1;
-    last_mean_square = factor * curves.squares(std::ssize(ks) - 1) / curves.weight;
+        joins && errors.squares[0] > 0 ? last_mean_square * errors.weight / errors.squares[0] : 1;
+    last_mean_square = factor * errors.squares(std::ssize(ks) - 1) / errors.weight;
     for (Index i = joins ? 1 : 0; i < std::ssize(ks); ++i) {
       values.push_back(ks[i]);
-      trials.push_back(scorer.trial(curves, i, factor));
+      trials.push_back(scorer.trial(errors, i, factor));
       exact.push_back(stride == 1);
-      best = std::min(best, scoring.level(trials.back().score));
+      best = std::min(best, scoring.log_score(trials.back().score));
     }
-    const double level = scoring.level(trials.back().score);
-    const double change = std::abs(level - scoring.level(scorer.trial(curves, 0, factor).score));
-    if (last == most || has_clearly_risen(level - best, last, scoring) ||
+    const double log_score = scoring.log_score(trials.back().score);
+    const double change =
+        std::abs(log_score - scoring.log_score(scorer.trial(errors, 0, factor).score));
+    if (last == most || has_clearly_risen(log_score - best, last, scoring) ||
         (joins && change < kLevelledOff))
       break;
   }
@@ -74,7 +74,7 @@ Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborho
 Selection search_by_fits(const Selection& small,
                          const std::shared_ptr<const Neighborhoods>& neighborhoods, double most,
                          const Scoring& scoring, Workers& workers) {
-  const double rise = scoring.level(small.scores.back()) - scoring.level(small.best_score);
+  const double rise = scoring.log_score(small.scores.back()) - scoring.log_score(small.best_score);
   if (has_clearly_risen(rise, small.values.back(), scoring)) return small;
   constexpr double kMostRowsWithJags = 50'000;
   const auto scorer = [&](bool subsample) {
@@ -92,6 +92,7 @@ Selection search_by_fits(const Selection& small,
   Selection selection = search({.low = small.best_value,
                                 .high = most,
                                 .step = 2,
+                                .effort = Effort::for_passes(1.6 * scoring.rows()),
                                 .whole_numbers = true,
                                 .jagged = scoring.effective_rows() < kMostRowsWithJags},
                                objective, scoring, workers);
@@ -118,9 +119,9 @@ Selection select_k(const Smoothing& k, RankWeights weights,
   std::vector<double> values = k.values();
   std::ranges::sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());
-  const Curves curves = scorer.sums(values, 1, 0, 1);
+  const ErrorsByK errors = scorer.sums(values, 1, 0, 1);
   std::vector<Trial> trials(values.size());
-  for (Index i = 0; i < std::ssize(values); ++i) trials[i] = scorer.trial(curves, i);
+  for (Index i = 0; i < std::ssize(values); ++i) trials[i] = scorer.trial(errors, i);
   return best_of(values, trials, false, scoring, workers);
 }
 

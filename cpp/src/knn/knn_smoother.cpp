@@ -55,84 +55,72 @@ Shell first_shell_without(const Neighborhoods& neighborhoods, const Neighborhood
   const Shell& whole = found.shells[0];
   const double site_weight = response.sites.weight[site];
   const Pooled rest = response.without(neighborhoods.order(), site, row);
-  Shell shell{whole.rows - 1, rest.weight, rest.weight * (rest.y - found.level), 0};
+  Shell shell{whole.rows - 1, rest.weight, rest.weight * (rest.y - found.y_origin), 0};
   if (whole.rows > static_cast<double>(neighborhoods.order().rows_in(site, site + 1))) {
     shell.weight += whole.weight - site_weight;
-    shell.moment += whole.moment - site_weight * (response.sites.y[site] - found.level);
+    shell.moment += whole.moment - site_weight * (response.sites.y[site] - found.y_origin);
   }
   return shell;
 }
 
-void KnnSmoother::evaluate(const Queries& queries, const Answers& answers, Workers& workers) const {
+void KnnSmoother::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
   const auto fit = [this](const Neighborhood& found) {
     const Tally tally = Tally::of(found.shells, weights_, static_cast<double>(k_));
     const double share = 1 / tally.weight;
-    return std::array{found.level + tally.moment * share, tally.variance * share * share};
+    return std::array{found.y_origin + tally.moment * share, tally.variance * share * share};
   };
-  neighborhoods_->at_queries(queries, depth(k_), fit, answers, workers);
+  neighborhoods_->at_queries(queries, depth(k_), fit, outputs, workers);
 }
 
 ErrorSums KnnSmoother::visit_rows(const Visit& visit, Workers& workers) const {
   const RowOrder& order = neighborhoods_->order();
   const OrderedResponse& response = neighborhoods_->response();
   const auto k = static_cast<double>(k_);
+  const Depth needed = depth(visit.leave_out ? k_ + 1 : k_);
   const auto task = [&](Index begin, Index end) {
     RowSink sink(visit.take);
     std::vector<Index> dominant;
     const auto add_site = [&](Index site, const Neighborhood& found) {
       const Shell& first = found.shells[0];
       const Tally all = Tally::of(found.shells, weights_, k);
-      const Tally beyond_first = Tally::of(found.shells.subspan(1), weights_, k - (first.rows - 1));
-      order.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
+      const Tally beyond_first =
+          visit.leave_out ? Tally::of(found.shells.subspan(1), weights_, k - (first.rows - 1))
+                          : Tally{};
+      const auto without = [&](Index row) {
         Tally others = beyond_first;
         others.add(first_shell_without(*neighborhoods_, found, site, row),
                    rank_weight(weights_, k, first.rows - 1));
-        sink.add({order.origin(row), response.y[row], response.score_weight(row),
-                  found.level + all.moment / all.weight,
-                  response.weight(row) * rank_weight(weights_, k, first.rows) / all.weight,
-                  response.y[row] - found.level - others.moment / others.weight});
+        return others.moment / others.weight;
+      };
+      const double share = 1 / all.weight;
+      order.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
+        const double y = response.y[row];
+        sink.add({.input_row = order.input_row(row),
+                  .y = y,
+                  .score_weight = response.score_weight(row),
+                  .fitted = found.y_origin + all.moment * share,
+                  .leverage = response.weight(row) * rank_weight(weights_, k, first.rows) * share,
+                  .loo_residual = visit.leave_out ? y - found.y_origin - without(row) : 0,
+                  .noise_weight = response.weight(row),
+                  .squared_row = all.squares * share * share});
       });
     };
-    neighborhoods_->at_sites(
-        consecutive(begin, end), depth(k_ + 1), [&](Index site, const Neighborhood& found) {
-          // Taking a site out of a merged shell that it outweighs would leave only rounding.
-          const bool merged =
-              found.shells[0].rows > static_cast<double>(order.rows_in(site, site + 1));
-          if (merged &&
-              response.sites.weight[site] > (1 - kLeastOthersShare) * found.shells[0].weight) {
-            dominant.push_back(site);
-          } else {
-            add_site(site, found);
-          }
-        });
+    const auto add_or_defer = [&](Index site, const Neighborhood& found) {
+      // Taking a site out of a merged shell that it outweighs would leave only rounding.
+      const Shell& first = found.shells[0];
+      if (visit.leave_out && first.rows > static_cast<double>(order.rows_in(site, site + 1)) &&
+          response.sites.weight[site] > (1 - kLeastOthersShare) * first.weight) {
+        dominant.push_back(site);
+      } else {
+        add_site(site, found);
+      }
+    };
+    neighborhoods_->at_sites(consecutive(begin, end), needed, add_or_defer);
     for (const Index site : dominant) neighborhoods_->at_sites({&site, 1}, {k_ + 1}, add_site);
     return sink.finish();
   };
-  return sum_site_ranges(order.sites(), visit.subsample, neighborhoods_->grain(depth(k_ + 1)),
+  return sum_site_ranges(order.sites(), visit.subsample, neighborhoods_->grain(needed),
                          neighborhoods_->nanoseconds(depth(k_)), workers, task);
-}
-
-ResidualSum KnnSmoother::residual_sum(Workers& workers) const {
-  const RowOrder& order = neighborhoods_->order();
-  const OrderedResponse& response = neighborhoods_->response();
-  const auto k = static_cast<double>(k_);
-  const auto task = [&](Index begin, Index end) {
-    ResidualSum sum;
-    neighborhoods_->at_sites(
-        consecutive(begin, end), depth(k_), [&](Index site, const Neighborhood& found) {
-          const Tally all = Tally::of(found.shells, weights_, k);
-          const double share = 1 / all.weight;
-          const double own = rank_weight(weights_, k, found.shells[0].rows) * share;
-          order.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
-            sum += local_residual(response.y[row] - found.level - all.moment * share,
-                                  response.weight(row), response.weight(row) * own,
-                                  all.squares * share * share);
-          });
-        });
-    return sum;
-  };
-  return workers.sum_ranges(order.sites(), neighborhoods_->grain(depth(k_)),
-                            neighborhoods_->nanoseconds(depth(k_)), ResidualSum{}, task);
 }
 
 void KnnSmoother::check_derivative(int order) const {

@@ -13,7 +13,7 @@ namespace planish::detail {
 struct Shell {
   double rows;
   double weight;
-  double moment;  ///< Of y less the neighbourhood's level
+  double moment;  ///< The weighted sum of y less the neighbourhood's `y_origin`
   double squared_weight;
 
   void operator+=(const Shell& other) {
@@ -27,7 +27,7 @@ struct Shell {
 /// A query's shells, nearest first.
 struct Neighborhood {
   std::span<const Shell> shells;
-  double level;
+  double y_origin;
 };
 
 struct Depth {
@@ -56,11 +56,15 @@ class Neighborhoods {
   /// Rough cost of one query.
   [[nodiscard]] virtual double nanoseconds(const Depth& depth) const = 0;
 
+  /// The work of ranking k neighbours of a query, in steps from one site of an axis to the next.
+  /// It sets the size of a search's subsample, and so must not follow any estimate of time.
+  [[nodiscard]] virtual double steps_to_rank(double k) const = 0;
+
   /// At most `grain(depth)` ascending sites. A site's own rows are in its first shell.
   virtual void at_sites(std::span<const Index> sites, const Depth& depth,
                         const SiteVisit& visit) const = 0;
   virtual void at_queries(const Queries& queries, const Depth& depth, const QueryVisit& visit,
-                          const Answers& answers, Workers& workers) const = 0;
+                          const Outputs& outputs, Workers& workers) const = 0;
 
   /// Queries per task, few enough that a task ends soon.
   [[nodiscard]] virtual Index grain(const Depth& depth) const = 0;
@@ -80,10 +84,10 @@ class SiteShells {
     if (order.has_ties()) squared_weights_ = squared_site_weights(order, response.weights.data());
   }
 
-  [[nodiscard]] Shell operator()(Index site, double level) const {
+  [[nodiscard]] Shell operator()(Index site, double y_origin) const {
     const double weight = sites_.weight[site];
     return {static_cast<double>(order_.rows_in(site, site + 1)), weight,
-            weight * (sites_.y[site] - level),
+            weight * (sites_.y[site] - y_origin),
             order_.has_ties() ? squared_weights_[site] : weight * weight};
   }
 
@@ -93,10 +97,10 @@ class SiteShells {
   Buffer<double> squared_weights_;
 };
 
-inline void store_answer(const RowOrder& queries, Index site, const std::array<double, 2>& answer,
-                         const Answers& answers) {
-  queries.scatter(site, site + 1, answer.data(), answers.value);
-  if (answers.variance) queries.scatter(site, site + 1, &answer[1], answers.variance);
+inline void store_output(const RowOrder& queries, Index site, const std::array<double, 2>& output,
+                         const Outputs& outputs) {
+  queries.scatter(site, site + 1, output.data(), outputs.value);
+  if (outputs.variance) queries.scatter(site, site + 1, &output[1], outputs.variance);
 }
 
 }  // namespace planish::detail

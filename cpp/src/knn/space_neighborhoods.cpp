@@ -4,12 +4,20 @@
 
 namespace planish::detail {
 
-double SpaceNeighborhoods::nanoseconds(const Depth& depth) const {
+double SpaceNeighborhoods::coordinates_scanned(double rows) const {
   const auto dimension = static_cast<double>(data_.tree.dimension());
+  const auto sites = static_cast<double>(data_.tree.sites());
+  return std::min(sites, (rows + 16) * std::exp2(dimension)) * dimension;
+}
+
+double SpaceNeighborhoods::nanoseconds(const Depth& depth) const {
   const auto rows = static_cast<double>(depth.rows);
-  const double scanned =
-      std::min(static_cast<double>(data_.tree.sites()), (rows + 16) * std::exp2(dimension));
-  return 0.1 * scanned * dimension + 25 * rows;
+  return 0.1 * coordinates_scanned(rows) + 25 * rows;
+}
+
+/// Thirty coordinates count as a step. Here the neighbours must be sorted too, at about eight each.
+double SpaceNeighborhoods::steps_to_rank(double k) const {
+  return (coordinates_scanned(k) + 250 * k) / 30;
 }
 
 /// Long tasks, because the first group of each has no radius to start from.
@@ -26,33 +34,33 @@ void SpaceNeighborhoods::visit_points(const PointTree& points, std::span<const I
     search.search(points, sites.subspan(first, count));
     for (Index query = 0; query < count; ++query) {
       const auto found = search.found(query);
-      const double level = data_.response.sites.y[found[0].site];
+      const double y_origin = data_.response.sites.y[found[0].site];
       const double size = data_.scaling.size_of(search.point(query));
       double shell_edge = -1;
       shells.clear();
       for (const auto& [squared_distance, site] : found) {
         const double distance = std::sqrt(squared_distance);
         if (distance <= shell_edge) {
-          shells.back() += shell_of_(site, level);
+          shells.back() += shell_of_(site, y_origin);
         } else {
-          shells.push_back(shell_of_(site, level));
+          shells.push_back(shell_of_(site, y_origin));
           shell_edge = distance + data_.scaling.tolerance(size, distance);
         }
       }
-      visit(sites[first + query], {shells, level});
+      visit(sites[first + query], {shells, y_origin});
     }
   }
 }
 
 void SpaceNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
-                                    const QueryVisit& visit, const Answers& answers,
+                                    const QueryVisit& visit, const Outputs& outputs,
                                     Workers& workers) const {
-  const SpaceQueries sorted(queries, data_, workers);
+  const SpaceQueries sorted(queries, *data_.design, workers);
   const PointTree& points = sorted.points();
   workers.for_ranges(points.sites(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
     visit_points(points, consecutive(begin, end), depth,
                  [&](Index site, const Neighborhood& found) {
-                   store_answer(points, site, visit(found), answers);
+                   store_output(points, site, visit(found), outputs);
                  });
   });
 }

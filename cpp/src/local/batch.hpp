@@ -3,37 +3,40 @@
 #include <array>
 
 #include "support/lanes.hpp"
-#include "support/scratch.hpp"
 
 namespace planish::detail {
 
 inline constexpr int kMostDegree = 3;
+/// The most queries that are fitted in one go. Their columns then stay in the cache.
+inline constexpr Index kBatchSize = 1024;
 
-/// Ascending queries on one predictor, with their windows and their results.
-struct Batch {
-  static constexpr Index kCapacity = 1024;
-  /// The spare lanes let the last group of queries be loaded whole.
-  template <class T>
-  using Column = std::array<T, kCapacity + kLanes>;
+/// One value a query. The spare lanes let the last group of queries be loaded whole.
+template <class T>
+using BatchColumn = std::array<T, kBatchSize + kLanes>;
 
+/// Ascending queries on one predictor, with their windows.
+struct WindowBatch {
   Index size = 0;
-  Column<double> x;
+  BatchColumn<double> x;
+  BatchColumn<double> h;   ///< The kernel's width
+  BatchColumn<Index> lo;   ///< The first site of the window
+  BatchColumn<Index> mid;  ///< The first site that is not left of x
+  BatchColumn<Index> hi;   ///< One past the last site of the window
+};
 
-  Column<double> h;   ///< The kernel's width
-  Column<Index> lo;   ///< The sites from `lo` to `hi` make up the window.
-  Column<Index> mid;  ///< The first of them that is not left of x
-  Column<Index> hi;
+/// For queries that each leave out a row: what then remains of that row's site.
+struct SiteRemainders {
+  BatchColumn<double> weight;
+  BatchColumn<double> y;
+};
 
-  // For leave-one-out fits: the row to leave out, and what then remains of its site, `mid`.
-  Column<Index> row;
-  Column<double> rest_weight;
-  Column<double> rest_y;
-
-  Column<double> value;
-  Column<double> influence;  ///< The leverage of a row of weight one at x
-  Column<double> variance;
-  Column<double> degree;    ///< The degree that the window supports; -1 if it has no weight
-  Column<bool> unweighted;  ///< The fit did without the robustness weights.
+/// The local fits at a batch of queries, with any number of predictors.
+struct LocalFits {
+  BatchColumn<double> value;
+  BatchColumn<double> unit_leverage;  ///< The leverage that a row of weight one has at the query
+  BatchColumn<double> variance;       ///< The sum of squares that the request asked for
+  BatchColumn<double> degree;    ///< The degree that the window supports; -1 if it has no weight
+  BatchColumn<bool> unweighted;  ///< Whether the fit did without the robustness weights
 };
 
 }  // namespace planish::detail

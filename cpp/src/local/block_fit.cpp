@@ -5,11 +5,7 @@
 
 #include "local/piece.hpp"
 #include "neighbors/ranks.hpp"
-
-// A block is first fitted quickly: three pieces, and the normal equations. Queries where that may
-// have lost digits are fitted again carefully: pieces are split until each is well conditioned by
-// itself, and are then combined by rotations. What is still in doubt goes on in smaller blocks, and
-// a block of one query, where nothing moves, always succeeds.
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 namespace {
@@ -35,28 +31,30 @@ struct Workspace {
 
   std::array<PerGroup<Moments<Degree>>, 3> moments;
   PerGroup<Factor<Degree>> factors;
-  PerGroup<Polynomial<Degree>> duals;
+  PerGroup<Polynomial<Degree>> equivalent_kernels;
   PerGroup<Lanes> centres;  ///< Where t is zero, relative to the block's reference
-  Batch::Column<double> doubtful;
+  BatchColumn<double> doubtful;
   std::vector<Piece> pieces;
 };
 
 template <int Degree>
 class BlockFit {
  public:
-  BlockFit(const LocalProblem& problem, Batch& batch, Index begin, Index end)
+  BlockFit(const BatchProblem& problem, const WindowBatch& batch, Index begin, Index end,
+           LocalFits& fits, Workspace<Degree>& space)
       : problem_(problem),
         tree_(*problem.data),
         sites_(tree_.sites()),
         batch_(batch),
-        space_(scratch<Workspace<Degree>>()),
+        fits_(fits),
+        space_(space),
         block_{batch, begin, end, batch.h[begin], 0, 0},
         last_(end - 1) {
     const Index nearest = problem.nearest_site(batch, std::midpoint(begin, last_));
     block_.reference = sites_.x[nearest];
-    block_.level = sites_.y[nearest];
+    block_.y_origin = sites_.y[nearest];
     if (sites_.weight[nearest] == 0) {
-      block_.level = tree_.summarize(batch.lo[last_], batch.hi[begin]).y;
+      block_.y_origin = tree_.summarize(batch.lo[last_], batch.hi[begin]).y;
     }
     space_.pieces.clear();
   }
@@ -93,7 +91,7 @@ class BlockFit {
       space_.factors[group] = Factor<Degree>::empty();
       set_doubt(group, 0.0);
     }
-    if (problem_.leave_out) {
+    if (problem_.remainders) {
       add_all_but_own_site();
     } else if (is_compact(problem_.kernel)) {
       add_compact_window();
@@ -127,7 +125,7 @@ class BlockFit {
   }
 
   void moments_of(const Piece& piece, Moments<Degree>* out, bool squared = false) const {
-    const MomentTree& tree = squared ? *problem_.noise : tree_;
+    const MomentTree& tree = squared ? *problem_.squared_weights : tree_;
     if (is_compact(problem_.kernel)) {
       compact_moments(problem_.kernel, squared, tree, block_, piece, out);
     } else {
@@ -181,8 +179,8 @@ class BlockFit {
     DesignRow<Degree> row;
     row.fill(0.0);
     row[0] = 1.0;
-    row[Degree + 1] = batch_.rest_y[j] - block_.level;
-    space_.factors[0].rotate_in(batch_.rest_weight[j], row);
+    row[Degree + 1] = problem_.remainders->y[j] - block_.y_origin;
+    space_.factors[0].rotate_in(problem_.remainders->weight[j], row);
   }
 
   /// Where a run from `lo` to `hi` ends if it grows toward `limit` without crossing a gap.
@@ -224,13 +222,16 @@ class BlockFit {
 
   /// Where the normal equations of the latest piece magnify rounding too much.
   [[nodiscard]] PLANISH_INLINE Lanes is_ill_conditioned(Index group) const {
-    constexpr double kMostLoss = 3e4;
+    // A piece then keeps eleven digits, so that many of them together still keep the eight
+    // promised.
+    constexpr double kMostCancellation = 3e4;
     const Moments<Degree>& moments = space_.moments[0][group];
     const auto factor = Factor<Degree>::of(moments);
     const Polynomial<Degree> size = factor.pivot_sizes(moments.size);
     Lanes sound = all_true();
     PLANISH_UNROLL
-    for (int r = 0; r <= Degree; ++r) sound = sound & (size[r] <= kMostLoss * factor.pivot[r]);
+    for (int r = 0; r <= Degree; ++r)
+      sound = sound & (size[r] <= kMostCancellation * factor.pivot[r]);
     return !(sound | (moments.size[0] <= kLeastPivot));
   }
 
@@ -275,45 +276,46 @@ class BlockFit {
 
   PLANISH_INLINE void keep(Index group, const PolynomialFit<Degree>& fit, Lanes centre) {
     const Index first = block_.first_of(group);
-    problem_.store(fit, 1 / block_.unit, block_.level, batch_, first, block_.end - first);
-    if (!problem_.noise) return;
-    space_.duals[group] = fit.dual();
+    problem_.store(fit, 1 / block_.unit, block_.y_origin, fits_, first, block_.end - first);
+    if (!problem_.squared_weights) return;
+    space_.equivalent_kernels[group] = fit.equivalent_kernel();
     space_.centres[group] = centre;
   }
 
   void finish() {
-    if (problem_.noise) store_variances();
-    if (is_compact(problem_.kernel) || !problem_.influence) return;
+    if (problem_.squared_weights) store_variances();
+    if (is_compact(problem_.kernel) || !problem_.unit_leverage) return;
     for (Index group = 0; group < block_.groups(); ++group) {
       const Index first = block_.first_of(group);
       const Lanes own_weight = exp(0.5 * square(position(group)));
-      (Lanes::load(&batch_.influence[first]) * own_weight)
-          .store(&batch_.influence[first], block_.end - first);
+      (Lanes::load(&fits_.unit_leverage[first]) * own_weight)
+          .store(&fits_.unit_leverage[first], block_.end - first);
     }
   }
 
   void store_variances() {
-    std::fill(&batch_.variance[block_.begin], &batch_.variance[block_.end], 0.0);
+    std::fill(&fits_.variance[block_.begin], &fits_.variance[block_.end], 0.0);
     for (const Piece& piece : space_.pieces) {
       moments_of(piece, space_.moments[0].data(), true);
       for (Index group = 0; group < block_.groups(); ++group) {
-        Polynomial<Degree> p = space_.duals[group];
+        Polynomial<Degree> p = space_.equivalent_kernels[group];
         recentre(p.data(), Degree, offset_of(piece) - space_.centres[group]);
         const Index first = block_.first_of(group);
-        Lanes total = Lanes::load(&batch_.variance[first]);
+        Lanes total = Lanes::load(&fits_.variance[first]);
         for (int r = 0; r <= Degree; ++r) {
           for (int k = 0; k <= Degree; ++k)
             total += p[r] * space_.moments[0][group].x[r + k] * p[k];
         }
-        total.store(&batch_.variance[first], block_.end - first);
+        total.store(&fits_.variance[first], block_.end - first);
       }
     }
   }
 
-  const LocalProblem& problem_;
+  const BatchProblem& problem_;
   const MomentTree& tree_;
   const Sites& sites_;
-  Batch& batch_;
+  const WindowBatch& batch_;
+  LocalFits& fits_;
   Workspace<Degree>& space_;
   Block block_;
   Index last_;
@@ -321,7 +323,7 @@ class BlockFit {
 
 /// The query at which an edge or the middle of the window crosses a gap. No moving piece across
 /// that could be well conditioned.
-std::optional<Index> query_past_gap(const Sites& sites, const Batch& batch, Index begin,
+std::optional<Index> query_past_gap(const Sites& sites, const WindowBatch& batch, Index begin,
                                     Index end) {
   for (const auto* column : {&batch.lo, &batch.mid, &batch.hi}) {
     const Index past = column == &batch.hi ? 1 : 0;
@@ -335,26 +337,29 @@ std::optional<Index> query_past_gap(const Sites& sites, const Batch& batch, Inde
 
 /// Refits the stretch from the first to the last doubtful query of a range.
 template <int Degree>
-void resolve_doubts(const LocalProblem& problem, Batch& batch, Index begin, Index end) {
-  const Batch::Column<double>& doubtful = scratch<Workspace<Degree>>().doubtful;
+void resolve_doubts(const BatchProblem& problem, const WindowBatch& batch, Index begin, Index end,
+                    LocalFits& fits, Workspace<Degree>& space) {
+  const BatchColumn<double>& doubtful = space.doubtful;
   while (begin < end && doubtful[begin] == 0) ++begin;
   while (begin < end && doubtful[end - 1] == 0) --end;
   if (begin == end) return;
   std::optional<Index> split = query_past_gap(problem.data->sites(), batch, begin, end);
   if (!split) {
-    BlockFit<Degree>(problem, batch, begin, end).fit_carefully();
+    BlockFit<Degree>(problem, batch, begin, end, fits, space).fit_carefully();
     if (end - begin == 1) return;
     split = std::midpoint(begin, end);
   }
-  resolve_doubts<Degree>(problem, batch, begin, *split);
-  resolve_doubts<Degree>(problem, batch, *split, end);
+  resolve_doubts<Degree>(problem, batch, begin, *split, fits, space);
+  resolve_doubts<Degree>(problem, batch, *split, end, fits, space);
 }
 
-Index compact_block_end(const Batch& batch, Index first, Index limit) {
+Index compact_block_end(const WindowBatch& batch, Index first, Index limit) {
   const Index last_lo = std::min(batch.mid[first], batch.lo[first] + kMostBlockSteps);
   const Index last_mid = std::min(batch.hi[first], batch.mid[first] + kMostBlockSteps);
   const Index last_hi = batch.hi[first] + kMostBlockSteps;
-  const double last_x = batch.x[first] + 0.6 * batch.h[first];
+  // In a wider block, the polynomials would be expanded too far from their anchors.
+  constexpr double kWidestBlock = 0.6;  // Of h
+  const double last_x = batch.x[first] + kWidestBlock * batch.h[first];
   Index j = first + 1;
   while (j < limit && batch.x[j] <= last_x && batch.lo[j] <= last_lo && batch.mid[j] <= last_mid &&
          batch.hi[j] <= last_hi && batch.lo[j] >= batch.lo[j - 1] &&
@@ -366,7 +371,7 @@ Index compact_block_end(const Batch& batch, Index first, Index limit) {
 
 /// The series in the block's width converges by the product of that and the window's, in units of
 /// h.
-Index gaussian_block_end(const Sites& sites, const Batch& batch, Index first, Index limit) {
+Index gaussian_block_end(const Sites& sites, const WindowBatch& batch, Index first, Index limit) {
   const double x = batch.x[first];
   const double h = batch.h[first];
   const double radius = std::max(x - sites.x[batch.lo[first]], sites.x[batch.hi[first] - 1] - x);
@@ -376,24 +381,26 @@ Index gaussian_block_end(const Sites& sites, const Batch& batch, Index first, In
 }  // namespace
 
 template <int Degree>
-Index fit_block(const LocalProblem& problem, Batch& batch, Index first) {
-  if (problem.leave_out) {
-    BlockFit<Degree>(problem, batch, first, first + 1).fit_carefully();
+Index fit_block(const BatchProblem& problem, const WindowBatch& batch, Index first,
+                LocalFits& fits) {
+  const Scratch<Workspace<Degree>> space;
+  if (problem.remainders) {
+    BlockFit<Degree>(problem, batch, first, first + 1, fits, *space).fit_carefully();
     return first + 1;
   }
   const Index limit = std::min(batch.size, first + kMostBlockQueries);
   const Index end = is_compact(problem.kernel)
                         ? compact_block_end(batch, first, limit)
                         : gaussian_block_end(problem.data->sites(), batch, first, limit);
-  if (BlockFit<Degree>(problem, batch, first, end).fit_quickly()) {
-    resolve_doubts<Degree>(problem, batch, first, end);
+  if (BlockFit<Degree>(problem, batch, first, end, fits, *space).fit_quickly()) {
+    resolve_doubts<Degree>(problem, batch, first, end, fits, *space);
   }
   return end;
 }
 
-template Index fit_block<0>(const LocalProblem&, Batch&, Index);
-template Index fit_block<1>(const LocalProblem&, Batch&, Index);
-template Index fit_block<2>(const LocalProblem&, Batch&, Index);
-template Index fit_block<3>(const LocalProblem&, Batch&, Index);
+template Index fit_block<0>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_block<1>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_block<2>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_block<3>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
 
 }  // namespace planish::detail

@@ -1,4 +1,5 @@
 #include "local/piece.hpp"
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 namespace {
@@ -25,7 +26,7 @@ struct Motion {
 };
 
 Motion motion_of(const Block& block, const Piece& piece, bool even) {
-  const Batch& batch = block.batch;
+  const WindowBatch& batch = block.batch;
   const Index last = block.end - 1;
   if (piece.side == Side::middle && !even) {
     return {batch.mid.data(), batch.mid[block.begin], 1, batch.mid[last] - batch.mid[block.begin]};
@@ -49,7 +50,7 @@ void seed_table(const Sites& sites, const Motion& motion, const Frame frame, dou
        i += kLanes, available -= kLanes) {
     // The next block goes on from here, too much later for the processor to see a stream.
     const Index ahead = i + std::min(available - 1, steps);
-    for (const double* column : {x, weight, y}) packet::prefetch(column + ahead);
+    for (const double* column : {x, weight, y}) prefetch(column + ahead);
     const Lanes s = (Lanes::load(x + i, available, 0) - frame.anchor) * inverse_unit;
     std::array<Lanes, kLanes> powers;
     powers[0] = Lanes::load(weight + i, available, 0) * factor;
@@ -62,7 +63,7 @@ void seed_table(const Sites& sites, const Motion& motion, const Frame frame, dou
     PLANISH_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) table.seed[i + lane] = powers[lane];
     stride.store(&table.stride[i]);
-    (Lanes::load(y + i, available, 0) - frame.level).store(&table.y[i]);
+    (Lanes::load(y + i, available, 0) - frame.y_origin).store(&table.y[i]);
   }
 }
 
@@ -95,7 +96,7 @@ void extend_table(const Motion& motion, Table& table) {
 /// Sets the first row and seeds the others. A middle piece's rows hold right less left.
 void start_table(const MomentTree& tree, const Block& block, const Piece& piece,
                  const Motion& motion, int x_sums, Table& table) {
-  const Frame frame{piece.anchor, block.unit, block.level};
+  const Frame frame{piece.anchor, block.unit, block.y_origin};
   const bool signed_sums = piece.side == Side::middle && motion.direction != 0;
   std::array<double, kMostSums> x;
   std::array<double, kMostSums> y;
@@ -220,7 +221,8 @@ class PieceMoments {
  public:
   static void compute(const MomentTree& tree, const Block& block, const Piece& piece,
                       Moments<Degree>* out) {
-    Table& table = scratch<Table>();
+    const Scratch<Table> scratch;
+    Table& table = *scratch;
     const Motion motion = motion_of(block, piece, Shape::kEven);
     start_table(tree, block, piece, motion, kX, table);
     extend_table<kX, kY>(motion, table);

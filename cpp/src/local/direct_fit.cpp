@@ -8,7 +8,7 @@ constexpr Index kMostGroupSites = 2 * kMostDirectSites;
 /// Queries that share a vector, and the kernel weights of all sites in their windows.
 class Group {
  public:
-  Group(const LocalProblem& problem, const Batch& batch, Index first)
+  Group(const BatchProblem& problem, const WindowBatch& batch, Index first)
       : problem_(problem),
         sites_(problem.data->sites()),
         batch_(batch),
@@ -28,40 +28,40 @@ class Group {
     x = column(batch.x);
     inverse_h = 1.0 / column(batch.h);
     centre = Lanes::generate([&](int lane) { return sites_.x[nearest[lane]]; });
-    level = Lanes::generate([&](int lane) { return sites_.y[nearest[lane]]; });
+    y_origin = Lanes::generate([&](int lane) { return sites_.y[nearest[lane]]; });
     weigh();
   }
 
   /// Calls visit(weight, t, y) for each site.
   template <class Visit>
   PLANISH_INLINE void for_sites(const Visit& visit) const {
-    if (!problem_.leave_out) {
+    if (!problem_.remainders) {
       for (Index i = lo_; i < hi_; ++i) {
-        visit(kernel_[i - lo_] * sites_.weight[i], t(i), sites_.y[i] - level);
+        visit(kernel_[i - lo_] * sites_.weight[i], t(i), sites_.y[i] - y_origin);
       }
       return;
     }
-    const Lanes rest_weight = column(batch_.rest_weight);
-    const Lanes rest_y = column(batch_.rest_y);
+    const Lanes rest_weight = column(problem_.remainders->weight);
+    const Lanes rest_y = column(problem_.remainders->y);
     for (Index i = lo_; i < hi_; ++i) {
       const Lanes own = equal(x, sites_.x[i]);
       const Lanes weight = select(own, rest_weight, sites_.weight[i]);
       // A site that is left out can be nearer than the reference, with an infinite kernel weight.
       visit((weight > 0.0) & (kernel_[i - lo_] * weight), t(i),
-            select(own, rest_y, sites_.y[i]) - level);
+            select(own, rest_y, sites_.y[i]) - y_origin);
     }
   }
 
   template <int Degree>
-  [[nodiscard]] Lanes variance(const Polynomial<Degree>& dual) const {
-    const double* noise = problem_.noise->sites().weight;
+  [[nodiscard]] Lanes variance(const Polynomial<Degree>& equivalent_kernel) const {
+    const double* squared = problem_.squared_weights->sites().weight;
     Lanes total = 0.0;
     for (Index i = lo_; i < hi_; ++i) {
-      Lanes share = dual[Degree];
+      Lanes share = equivalent_kernel[Degree];
       PLANISH_UNROLL
-      for (int k = Degree - 1; k >= 0; --k) share = share * t(i) + dual[k];
+      for (int k = Degree - 1; k >= 0; --k) share = share * t(i) + equivalent_kernel[k];
       share *= kernel_[i - lo_];
-      total += share * noise[i] * share;
+      total += share * squared[i] * share;
     }
     return total;
   }
@@ -70,14 +70,14 @@ class Group {
   Lanes x;
   Lanes inverse_h;
   Lanes centre;
-  Lanes level;
+  Lanes y_origin;
 
  private:
   [[nodiscard]] Index query(int lane) const { return first_ + std::min<Index>(lane, count - 1); }
   [[nodiscard]] PLANISH_INLINE Lanes t(Index site) const {
     return (sites_.x[site] - centre) * inverse_h;
   }
-  [[nodiscard]] PLANISH_INLINE Lanes column(const Batch::Column<double>& values) const {
+  [[nodiscard]] PLANISH_INLINE Lanes column(const BatchColumn<double>& values) const {
     return Lanes::load(&values[first_], count, values[first_ + count - 1]);
   }
 
@@ -104,9 +104,9 @@ class Group {
     });
   }
 
-  const LocalProblem& problem_;
+  const BatchProblem& problem_;
   const Sites& sites_;
-  const Batch& batch_;
+  const WindowBatch& batch_;
   Index first_;
   Index lo_;
   Index hi_;
@@ -147,13 +147,14 @@ Factor<Degree> rotated_factor(const Group& group) {
 }  // namespace
 
 template <int Degree>
-Index fit_directly(const LocalProblem& problem, Batch& batch, Index first) {
+Index fit_directly(const BatchProblem& problem, const WindowBatch& batch, Index first,
+                   LocalFits& fits) {
   const Group group(problem, batch, first);
   const Lanes at = (group.x - group.centre) * group.inverse_h;
   const auto keep = [&](const PolynomialFit<Degree>& fit) {
-    problem.store(fit, group.inverse_h, group.level, batch, first, group.count);
-    if (problem.noise)
-      group.variance<Degree>(fit.dual()).store(&batch.variance[first], group.count);
+    problem.store(fit, group.inverse_h, group.y_origin, fits, first, group.count);
+    if (problem.squared_weights)
+      group.variance<Degree>(fit.equivalent_kernel()).store(&fits.variance[first], group.count);
   };
   const Moments<Degree> moments = moments_of<Degree>(group);
   const auto factor = Factor<Degree>::of(moments);
@@ -167,9 +168,9 @@ Index fit_directly(const LocalProblem& problem, Batch& batch, Index first) {
   return first + group.count;
 }
 
-template Index fit_directly<0>(const LocalProblem&, Batch&, Index);
-template Index fit_directly<1>(const LocalProblem&, Batch&, Index);
-template Index fit_directly<2>(const LocalProblem&, Batch&, Index);
-template Index fit_directly<3>(const LocalProblem&, Batch&, Index);
+template Index fit_directly<0>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_directly<1>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_directly<2>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
+template Index fit_directly<3>(const BatchProblem&, const WindowBatch&, Index, LocalFits&);
 
 }  // namespace planish::detail

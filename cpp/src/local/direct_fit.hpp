@@ -10,6 +10,7 @@ inline constexpr Index kMostDirectSites = 56;
 /// Fits up to one vector of queries from `first` on by visiting their sites. Returns the next
 /// query.
 template <int Degree>
-Index fit_directly(const LocalProblem& problem, Batch& batch, Index first);
+Index fit_directly(const BatchProblem& problem, const WindowBatch& batch, Index first,
+                   LocalFits& fits);
 
 }  // namespace planish::detail

@@ -4,10 +4,18 @@
 
 #include "local/piece.hpp"
 
-// For a query at a distance d from the block's centre, a site's weight is its weight from the
-// centre times exp(t d), up to a constant. One set of power sums under the centre's weights
-// therefore gives every query's moments as a series in d, accurate relative to their own size
-// however far the data are.
+// The moments of `block_fit.hpp` for the Gaussian kernel. In units of h about the block's centre, a
+// site at t has this weight from a query at d:
+//
+//     exp(-(t - d)^2 / 2)  =  exp(-d^2 / 2)  exp(-t^2 / 2)  sum_k (t d)^k / k!
+//
+//     sites    . . . . . . . . . . . . . . . . . . . . .      one set of power sums in t
+//     queries                  d d d 0 d d d                  one series in d for each
+//
+// The first factor cancels in a fit. So one set of power sums under the centre's weights gives
+// every query's moments, accurate relative to their own size however far the data are. That is the
+// expansion of the improved fast Gauss transform (Yang, Duraiswami, Gumerov and Davis 2003), taken
+// about the queries and not the data.
 
 namespace planish::detail {
 namespace {
@@ -66,7 +74,7 @@ void weighted_sums(const MomentTree& tree, const Piece& piece, const Frame& fram
   const auto flush = [&] {
     group.unpack(tree.count(), expansion.inverse_h);
     weigh_nodes(group, tree.count(), count, expansion);
-    sums.add_shifted(group.x, group.y, group.centre, group.level);
+    sums.add_shifted(group.x, group.y, group.centre, group.y_origin);
   };
   tree.cover(
       piece.lo, piece.hi,
@@ -94,7 +102,7 @@ void weighted_sums(const MomentTree& tree, const Piece& piece, const Frame& fram
 template <int Degree>
 void gaussian_moments(bool squared, const MomentTree& tree, const Block& block, const Piece& piece,
                       Moments<Degree>* out) {
-  const Batch& batch = block.batch;
+  const WindowBatch& batch = block.batch;
   // The squared kernel is the same one with a narrower h.
   const double narrowing = squared ? std::numbers::sqrt2 : 1;
   const double h = block.unit / narrowing;
@@ -105,7 +113,7 @@ void gaussian_moments(bool squared, const MomentTree& tree, const Block& block, 
   const int terms = series_terms(expansion.reach, Degree);
   std::array<double, kMostSums> x;
   std::array<double, kMostSums> y;
-  weighted_sums(tree, piece, {piece.anchor, h, block.level}, expansion,
+  weighted_sums(tree, piece, {piece.anchor, h, block.y_origin}, expansion,
                 whole_lanes(terms + 2 * Degree + 1), x.data(), y.data());
 
   // The first term that is left out counts as rounding, so a series that has not converged is

@@ -1,47 +1,46 @@
 #pragma once
 
-#include "local/reach.hpp"
-#include "planish/kernel.hpp"
+#include "local/backend.hpp"
 #include "selection/row_smoother.hpp"
+
+// Local polynomial regression (Cleveland 1979; Cleveland and Devlin 1988; Loader 1999, chapter 2).
+//
+// At a query x0, a polynomial p minimises
+//
+//     sum over the rows of   w_i  K(|x_i - x0| / h)  (y_i - p(x_i - x0))^2,
+//
+// and the fit is p(0). That is linear in y: p(0) = sum l_i y_i, where l is a row of the smoother
+// matrix L. The row's own l_i is its leverage, and its leave-one-out residual is r_i / (1 - l_i).
+//
+//                        LocalSmoother        robust passes, leaving out, the rows' sums
+//                              |
+//                        LocalBackend         fits at sites under given weights,
+//                         /         \         with the retries of `retry.hpp`
+//                 AxisBackend    SpaceBackend
+//                 power sums     k-d tree
 
 namespace planish::detail {
 
-/// A term is unsupported when less than this share of its sum of squares is left once the lower
-/// terms are taken out.
-inline constexpr double kLeastSupport = 1e-10;
-
-struct LocalSpec {
-  Kernel kernel;
-  int degree;
-  int robust_iterations = 0;
-  bool interpolate = false;  ///< With several predictors, blend exact fits at vertices
-};
-
-/// What a squared row of the smoother matrix is summed with.
-enum class SquareSum : std::uint8_t {
-  variance,  ///< Each term over its row's sample weight: the variance of the fit
-  plain,     ///< Nothing: the row's part in the trace of L'L
-};
-
-/// Local polynomial regression with any number of predictors.
-class LocalSmoother : public RowSmoother {
+/// The driver of local fits, for any number of predictors.
+class LocalSmoother final : public RowSmoother {
  public:
-  explicit LocalSmoother(const LocalSpec& spec) : spec_(spec) {}
+  /// Runs the robustness iterations.
+  LocalSmoother(std::unique_ptr<LocalBackend> backend, const LocalSpec& spec, Workers& workers);
 
-  void check_derivative(int order) const final {
-    require(order <= spec_.degree, "order", order, "at most the degree of the local polynomial, ",
-            spec_.degree);
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const override {
+    backend_->evaluate(queries, outputs, workers);
   }
+  void check_derivative(int order) const override { spec_.check_derivative(order); }
 
-  /// One a row, in input order; none if no iteration has set them.
-  [[nodiscard]] virtual std::optional<Eigen::VectorXd> robustness_weights() const {
-    return std::nullopt;
-  }
-
- protected:
-  [[nodiscard]] const LocalSpec& spec() const { return spec_; }
+  [[nodiscard]] const LocalBackend& backend() const { return *backend_; }
+  /// The last iteration's weight of each row, in input order; all one if there was none.
+  [[nodiscard]] Eigen::VectorXd robustness_weights() const;
 
  private:
+  ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
+  void find_absolute_residuals(double* residuals, Workers& workers) const;
+
+  std::unique_ptr<LocalBackend> backend_;
   LocalSpec spec_;
 };
 

@@ -20,7 +20,7 @@ struct Summary {
 class MomentTree {
  public:
   /// A node: these four fields, then `count` sums of x and `count` of y in units of its radius.
-  enum Field : std::uint8_t { kCentre, kRadius, kLevel, kWeight, kFields };
+  enum Field : std::uint8_t { kCentre, kRadius, kYOrigin, kWeight, kFields };
 
   /// Nodes that wait to be added together, one a lane.
   class NodeGroup;
@@ -43,18 +43,18 @@ class MomentTree {
   void cover(Index begin, Index end, const Accept& accept, const OnNode& on_node,
              const OnSites& on_sites) const {
     Index loose = begin;
-    for (Index at = ceil_div(begin, kLeaf) * kLeaf; at + kLeaf <= end && levels_ > 0;) {
-      int level = 0;
+    for (Index at = ceil_div(begin, kLeaf) * kLeaf; at + kLeaf <= end && heights_ > 0;) {
+      int height = 0;
       const auto fits = [&](Index size) { return (at & (size - 1)) == 0 && at + size <= end; };
-      while (level + 1 < levels_ && fits(node_size(level + 1))) ++level;
-      while (level >= 0 && !accept(node(level, at))) --level;
-      if (level < 0) {
+      while (height + 1 < heights_ && fits(node_size(height + 1))) ++height;
+      while (height >= 0 && !accept(node(height, at))) --height;
+      if (height < 0) {
         at += kLeaf;
         continue;
       }
       if (loose < at) on_sites(loose, at);
-      on_node(node(level, at));
-      loose = at += node_size(level);
+      on_node(node(height, at));
+      loose = at += node_size(height);
     }
     if (loose < end) on_sites(loose, end);
   }
@@ -64,20 +64,20 @@ class MomentTree {
   static constexpr int kFanBits = 2;
   static constexpr Index kLeaf = Index{1} << kLeafBits;
 
-  static constexpr Index node_size(int level) { return kLeaf << (kFanBits * level); }
-  [[nodiscard]] Index offset(int level, Index first_site) const {
-    return (level_start_[level] + (first_site >> (kLeafBits + kFanBits * level))) *
+  static constexpr Index node_size(int height) { return kLeaf << (kFanBits * height); }
+  [[nodiscard]] Index offset(int height, Index first_site) const {
+    return (height_start_[height] + (first_site >> (kLeafBits + kFanBits * height))) *
            (kFields + 2 * count_);
   }
-  [[nodiscard]] const double* node(int level, Index first_site) const {
-    return &nodes_[offset(level, first_site)];
+  [[nodiscard]] const double* node(int height, Index first_site) const {
+    return &nodes_[offset(height, first_site)];
   }
-  void build_node(int level, Index first_site);
+  void build_node(int height, Index first_site);
 
   const Sites* sites_;
   int count_;
-  int levels_ = 0;  ///< Levels that are built so far
-  std::vector<Index> level_start_;
+  int heights_ = 0;  ///< The layers of nodes that are built so far
+  std::vector<Index> height_start_;
   Buffer<double> nodes_;
 };
 
@@ -96,7 +96,7 @@ class MomentTree::NodeGroup {
     std::fill(nodes_.begin() + size_, nodes_.end(), nodes_[0]);
     size_ = 0;
     centre = Lanes::generate([&](int lane) { return nodes_[lane][kCentre]; });
-    level = Lanes::generate([&](int lane) { return nodes_[lane][kLevel]; });
+    y_origin = Lanes::generate([&](int lane) { return nodes_[lane][kYOrigin]; });
     const Lanes scale =
         Lanes::generate([&](int lane) { return nodes_[lane][kRadius]; }) * inverse_unit;
     for (const double*& node : nodes_) node += kFields;
@@ -111,7 +111,7 @@ class MomentTree::NodeGroup {
   }
 
   Lanes centre;
-  Lanes level;
+  Lanes y_origin;
   PowerSums::Sums x;
   PowerSums::Sums y;
 

@@ -2,29 +2,28 @@
 
 #include "local/problem.hpp"
 
-// A block is a run of queries whose windows differ little. Their windows are cut into pieces, and
-// each piece is summed about an anchor among its own sites, where little can cancel.
+// The blocks and pieces of `block_fit.hpp`.
 
 namespace planish::detail {
 
-inline constexpr Index kMostBlockQueries = Batch::kCapacity;
+inline constexpr Index kMostBlockQueries = kBatchSize;
 /// How many sites an edge or the middle of the window may pass within a block.
 inline constexpr Index kMostBlockSteps = 576;
 inline constexpr Index kMostGroups = kMostBlockQueries / kLanes;
 
 struct Block {
-  const Batch& batch;
+  const WindowBatch& batch;
   Index begin;
   Index end;
-  double unit;   ///< Of t
-  double level;  ///< Taken off y
+  double unit;      ///< The length of x over which t grows by one
+  double y_origin;  ///< What is taken off y before it is summed
   /// The x of a site near the queries. Gaussian weights are relative to its own.
   double reference;
 
   [[nodiscard]] Index groups() const { return ceil_div(end - begin, kLanes); }
   [[nodiscard]] Index first_of(Index group) const { return begin + group * kLanes; }
   /// Spare lanes repeat the last query.
-  [[nodiscard]] PLANISH_INLINE Lanes load(const Batch::Column<double>& values, Index group) const {
+  [[nodiscard]] PLANISH_INLINE Lanes load(const BatchColumn<double>& values, Index group) const {
     return Lanes::load(&values[first_of(group)], end - first_of(group), values[end - 1]);
   }
 };
@@ -32,7 +31,7 @@ struct Block {
 enum class Side : std::uint8_t { left, middle, right };
 
 struct Piece {
-  Side side;  ///< Of the queries. A middle piece has them among its sites.
+  Side side;  ///< Its side of the queries. A middle piece has them among its sites.
   /// Sites that are in the piece for every query
   Index lo;
   Index hi;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "local/local_smoother.hpp"
+#include "local/local_spec.hpp"
 #include "local/power_sums.hpp"
 #include "support/givens.hpp"
 
@@ -57,7 +57,7 @@ using DesignRow = std::array<Lanes, Degree + 2>;
 template <int Degree>
 struct Factor {
   Polynomial<Degree> pivot;
-  Polynomial<Degree> inverse;  ///< Of the pivots; set by `of` and by `finish`
+  Polynomial<Degree> inverse;  ///< One over each pivot; set by `of` and by `finish`
   std::array<DesignRow<Degree>, Degree + 1> rows;
 
   /// From the normal equations: fast, and as accurate as the square of the conditioning allows.
@@ -152,7 +152,7 @@ class PolynomialFit {
       for (int j = 0; j < r; ++j) term[r] -= factor.rows[j][r] * term[j];
       gain_[r] = supported_[r] & (term[r] * factor.inverse[r]);
       value += supported_[r] & (term[r] * factor.rows[r][Degree + 1]);
-      influence += supported_[r] & (term[r] * gain_[r]);
+      unit_leverage += supported_[r] & (term[r] * gain_[r]);
       degree += supported_[r] & 1.0;
     }
   }
@@ -180,7 +180,7 @@ class PolynomialFit {
   }
 
   /// The polynomial p for which the value is the sum of weight * p(t) * y over the rows.
-  [[nodiscard]] PLANISH_INLINE Polynomial<Degree> dual() const {
+  [[nodiscard]] PLANISH_INLINE Polynomial<Degree> equivalent_kernel() const {
     const auto basis = factor_.orthogonal();
     Polynomial<Degree> p = gain_;
     PLANISH_UNROLL
@@ -192,7 +192,7 @@ class PolynomialFit {
   }
 
   Lanes value = 0.0;
-  Lanes influence = 0.0;
+  Lanes unit_leverage = 0.0;
   Lanes degree = -1.0;
 
  private:

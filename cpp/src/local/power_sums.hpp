@@ -7,11 +7,11 @@ namespace planish::detail {
 
 inline constexpr int kMostSums = 32;
 
-/// The coordinates of power sums: s = (x - anchor) / unit, and y less `level`.
+/// The coordinates of power sums: s = (x - anchor) / unit, and y less `y_origin`.
 struct Frame {
   double anchor;
   double unit;
-  double level;
+  double y_origin;
 };
 
 /// Turns the sums of s^k into those of (s + offset)^k.
@@ -57,10 +57,10 @@ class PowerSums {
     for (; begin < end; begin += Index{2} * kLanes) add_strip<2>(sites, begin, end, kernel);
   }
 
-  /// Adds sums that are in this frame's unit but have their own anchor and level in each lane.
+  /// Adds sums that are in this frame's unit but have their own anchor and y_origin in each lane.
   /// Overwrites `y`.
-  void add_shifted(const Sums& x, Sums& y, Lanes anchor, Lanes level) {
-    const Lanes rise = level - frame_.level;
+  void add_shifted(const Sums& x, Sums& y, Lanes anchor, Lanes y_origin) {
+    const Lanes rise = y_origin - frame_.y_origin;
     const Lanes offset = (anchor - frame_.anchor) * inverse_unit_;
     for (int k = 0; k < count_; ++k) y[k] += rise * x[k];
     static constexpr auto kByCount = []<int... Vectors>(std::integer_sequence<int, Vectors...>) {
@@ -93,7 +93,7 @@ class PowerSums {
       const Lanes x = Lanes::load(sites.x + first, end - first, sites.x[begin]);
       s[v] = (x - frame_.anchor) * inverse_unit_;
       term[v] = Lanes::load(sites.weight + first, end - first, 0) * kernel(x);
-      y[v] = Lanes::load(sites.y + first, end - first, 0) - frame_.level;
+      y[v] = Lanes::load(sites.y + first, end - first, 0) - frame_.y_origin;
     }
     for (int k = 0; k < count_; ++k) {
       Lanes x_sum = x_[k];

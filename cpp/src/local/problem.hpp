@@ -8,24 +8,24 @@
 namespace planish::detail {
 
 /// What to fit at each query of a batch.
-struct LocalProblem {
+struct BatchProblem {
   Kernel kernel;
   int degree;
   const MomentTree* data;
-  /// If set, `variance` gets the sum over the sites of this weight times (kernel * dual)^2.
-  const MomentTree* noise = nullptr;
+  /// The tree of the squared weights. If it is set, the fits get their `variance` from it.
+  const MomentTree* squared_weights = nullptr;
   int derivative = 0;
-  bool influence = false;
-  /// Each query's own site is replaced by its `rest_weight` and `rest_y`.
-  bool leave_out = false;
+  bool unit_leverage = false;
+  /// If set, these take the place of each query's own site.
+  const SiteRemainders* remainders = nullptr;
 
   /// The nearest site of query j's window that has weight, or any of its sites if none has.
-  [[nodiscard]] Index nearest_site(const Batch& batch, Index j) const {
+  [[nodiscard]] Index nearest_site(const WindowBatch& batch, Index j) const {
     const Sites& sites = data->sites();
     Index left = batch.mid[j] - 1;
     Index right = batch.mid[j];
-    if (leave_out) {
-      if (batch.rest_weight[j] > 0) return right;
+    if (remainders) {
+      if (remainders->weight[j] > 0) return right;
       ++right;
     }
     // Robustness weights can empty a long stretch, and then any site near it will do.
@@ -40,19 +40,19 @@ struct LocalProblem {
   }
 
   /// Stores `count` fits from query `first` on, which used t = (x - centre) * `inverse_unit` and y
-  /// less `level`.
+  /// less `y_origin`.
   template <int Degree>
-  PLANISH_INLINE void store(const PolynomialFit<Degree>& fit, Lanes inverse_unit, Lanes level,
-                            Batch& batch, Index first, Index count) const {
-    Lanes value = derivative == 0 ? fit.value + level : fit.value;
+  PLANISH_INLINE void store(const PolynomialFit<Degree>& fit, Lanes inverse_unit, Lanes y_origin,
+                            LocalFits& fits, Index first, Index count) const {
+    Lanes value = derivative == 0 ? fit.value + y_origin : fit.value;
     for (int order = 0; order < derivative; ++order) value *= inverse_unit;
-    value.store(&batch.value[first], count);
-    fit.influence.store(&batch.influence[first], count);
-    fit.degree.store(&batch.degree[first], count);
+    value.store(&fits.value[first], count);
+    fit.unit_leverage.store(&fits.unit_leverage[first], count);
+    fit.degree.store(&fits.degree[first], count);
   }
 };
 
 /// Fits every query of a batch whose windows are set.
-void fit_batch(const LocalProblem& problem, Batch& batch);
+void fit_batch(const BatchProblem& problem, const WindowBatch& batch, LocalFits& fits);
 
 }  // namespace planish::detail

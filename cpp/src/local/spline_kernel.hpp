@@ -1,7 +1,8 @@
 #pragma once
 
-#include "local/local_smoother.hpp"
+#include "local/local_spec.hpp"
 #include "local/sweeps.hpp"
+#include "selection/row_smoother.hpp"
 #include "support/lazy.hpp"
 
 namespace planish::detail {
@@ -10,12 +11,15 @@ namespace planish::detail {
 ///
 /// Where negative lobes cancel most of the weight, the fit fades into the mean under the kernel's
 /// positive envelope, exp(-u / sqrt 2), and so stays bounded.
-class SplineKernelSmoother final : public LocalSmoother {
+class SplineKernelSmoother final : public RowSmoother {
  public:
-  SplineKernelSmoother(std::shared_ptr<const AxisData> data, double bandwidth, Workers& workers);
+  SplineKernelSmoother(std::shared_ptr<const AxisResponse> data, double bandwidth,
+                       Workers& workers);
 
-  void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const override;
-  [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const override;
+  void check_derivative(int order) const override {
+    LocalSpec{Kernel::spline, 0}.check_derivative(order);
+  }
 
   /// Rough cost of one query.
   static constexpr double kNanoseconds = 25;
@@ -24,7 +28,7 @@ class SplineKernelSmoother final : public LocalSmoother {
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] Pooled whole(Index site) const { return {sites_.weight[site], sites_.y[site]}; }
 
-  std::shared_ptr<const AxisData> data_;
+  std::shared_ptr<const AxisResponse> data_;
   const Sites& sites_;
   double bandwidth_;
   Sweeps<false> sweeps_;

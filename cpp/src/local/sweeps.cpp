@@ -32,7 +32,7 @@ Sweeps<Squared>::Sweeps(const Sites& sites, const double* weights, double bandwi
     : sites_(&sites),
       weights_(weights),
       rate_(1 / (std::numbers::sqrt2 * bandwidth)),
-      level_(typical_level(sites.y, sites.size)) {
+      y_origin_(typical_value(sites.y, sites.size)) {
   const Index blocks = ceil_div(sites.size, kBlock);
   for (Buffer<SweepSums>& side : edges_) side = Buffer<SweepSums>(blocks);
   auto& before = edges_[0];
@@ -62,7 +62,7 @@ Sweeps<Squared>::Sweeps(const Sites& sites, const double* weights, double bandwi
 template <bool Squared>
 PLANISH_INLINE void Sweeps<Squared>::add_site(Index site, SweepSums& sums) const {
   const double weight = weights_[site];
-  const double moment = Squared ? weight : weight * (sites_->y[site] - level_);
+  const double moment = Squared ? weight : weight * (sites_->y[site] - y_origin_);
   sums[0] += weight;
   sums[2] += moment;
   sums[4] += weight;

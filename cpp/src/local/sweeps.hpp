@@ -3,8 +3,13 @@
 #include "neighbors/sites.hpp"
 #include "support/lanes.hpp"
 
-// With a = u / sqrt 2 and z = exp((i - 1) a), the spline kernel is Re z + Im z up to a constant
-// factor. Since z multiplies along the axis, one recursion from each end gives its sums exactly.
+// Silverman's (1984) spline kernel is exp(-a) sin(a + pi / 4), with a = |u| / sqrt 2. For
+// z(a) = exp((i - 1) a), that is Re z + Im z up to a constant factor. Since z multiplies along the
+// axis, one recursion from each end gives its sums exactly:
+//
+//     left(k) = z(gap before k) left(k - 1) + w_k          right(k) likewise
+//
+//     o--->o--->o--->   x   <---o<---o<---o          the sum at x is z left + z right
 
 namespace planish::detail {
 
@@ -41,7 +46,7 @@ class Sweeps {
   Sweeps(const Sites& sites, const double* weights, double bandwidth, Workers& workers);
 
   /// What was taken off y.
-  [[nodiscard]] double level() const { return level_; }
+  [[nodiscard]] double y_origin() const { return y_origin_; }
 
  private:
   void add_site(Index site, SweepSums& sums) const;
@@ -49,7 +54,7 @@ class Sweeps {
   const Sites* sites_;
   const double* weights_;
   double rate_;
-  double level_;
+  double y_origin_;
   /// For each block, at the site before it over all up to there, and likewise at the site after it.
   std::array<Buffer<SweepSums>, 2> edges_;
 };
@@ -112,8 +117,8 @@ class Sweeps<Squared>::Cursor {
   Steps real_;
   Steps imaginary_;
   Steps envelope_;
-  std::array<SweepSums, kBlock + 1> left_;   ///< From the site before the block on
-  std::array<SweepSums, kBlock + 1> right_;  ///< From its first site on
+  std::array<SweepSums, kBlock + 1> left_;   ///< The left sums, from the site before the block on
+  std::array<SweepSums, kBlock + 1> right_;  ///< The right sums, from the block's first site on
 };
 
 }  // namespace planish::detail

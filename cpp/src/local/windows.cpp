@@ -2,14 +2,16 @@
 
 #include <numeric>
 
+#include "local/kernel_shape.hpp"
 #include "neighbors/ranks.hpp"
 #include "neighbors/ties.hpp"
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 namespace {
 
 /// The distance from which a row counts as on the window's edge, and so outside.
-void inner_radii(const Batch& batch, double largest, double* radius) {
+void inner_radii(const WindowBatch& batch, double largest, double* radius) {
   for (Index j = 0; j < batch.size; ++j) {
     radius[j] = batch.h[j] - tie_tolerance(batch.x[j], batch.h[j], largest);
   }
@@ -18,7 +20,7 @@ void inner_radii(const Batch& batch, double largest, double* radius) {
 /// For each query, the sites that are less than its `radius` away.
 void sites_within(const SortedAxis& axis, const double* x, const double* radius, Index count,
                   Index* lo, Index* hi) {
-  Batch::Column<double> bound;
+  BatchColumn<double> bound;
   for (Index j = 0; j < count; ++j) bound[j] = x[j] - radius[j];
   merge_ranks(axis.site_x(), axis.sites(), bound.data(), count, lo);
   for (Index j = 0; j < count; ++j) bound[j] = x[j] + radius[j];
@@ -32,8 +34,9 @@ void Windows::remember(Workers& workers) {
   // Edges are stored in half the space, so a longer axis finds its windows anew each time.
   if (stored_ || sites > std::numeric_limits<std::uint32_t>::max()) return;
   Stored stored{Buffer<double>(sites), Buffer<std::uint32_t>(sites), Buffer<std::uint32_t>(sites)};
-  workers.for_ranges(sites, Batch::kCapacity, 4, [&](Index begin, Index end) {
-    Batch& batch = scratch<Batch>();
+  workers.for_ranges(sites, kBatchSize, 4, [&](Index begin, Index end) {
+    const Scratch<WindowBatch> scratch;
+    WindowBatch& batch = *scratch;
     at_sites(begin, end, batch);
     std::copy_n(batch.h.begin(), batch.size, &stored.h[begin]);
     std::copy_n(batch.lo.begin(), batch.size, &stored.lo[begin]);
@@ -42,7 +45,7 @@ void Windows::remember(Workers& workers) {
   stored_ = std::make_shared<Stored>(std::move(stored));
 }
 
-void Windows::at_sites(Index begin, Index end, Batch& batch) const {
+void Windows::at_sites(Index begin, Index end, WindowBatch& batch) const {
   batch.size = end - begin;
   std::copy_n(axis_->site_x() + begin, batch.size, batch.x.begin());
   std::iota(batch.mid.begin(), batch.mid.begin() + batch.size, begin);
@@ -52,24 +55,50 @@ void Windows::at_sites(Index begin, Index end, Batch& batch) const {
   std::copy_n(&stored_->hi[begin], batch.size, batch.hi.begin());
 }
 
-void Windows::at_queries(Batch& batch, bool leave_out) const {
+void Windows::at_queries(WindowBatch& batch, bool leave_out) const {
   merge_ranks(axis_->site_x(), axis_->sites(), batch.x.data(), batch.size, batch.mid.data());
   set_edges(batch, leave_out);
 }
 
-void Windows::set_edges(Batch& batch, bool leave_out) const {
-  if (reach_.neighbors > 0) {
-    nearest_runs(axis_->row_x(), axis_->rows(), reach_.neighbors, batch.x.data(), batch.size,
+std::pair<double, Eigen::VectorXd> Windows::describe(double x, Kernel kernel,
+                                                     const VectorView& points) const {
+  const Scratch<WindowBatch> batch;
+  batch->size = 1;
+  batch->x[0] = x;
+  at_queries(*batch);
+  const double h = batch->h[0];
+  const double first = axis_->site_x()[batch->lo[0]];
+  const double last = axis_->site_x()[batch->hi[0] - 1];
+  // Only `use_nearest` gives a window another width than that of its size.
+  set_widths(*batch);
+  const bool is_flat = h != batch->h[0];
+  const double radius =
+      is_flat ? std::max(x - first, last - x) : h - tie_tolerance(x, h, axis_->largest());
+  const auto weight = [&](double point) {
+    const double distance = std::abs(point - x);
+    if (!(distance < radius || (point >= first && point <= last))) return 0.0;
+    return visit_compact(kernel, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; });
+  };
+  return {is_flat ? radius : h, points.unaryExpr(weight)};
+}
+
+void Windows::set_widths(WindowBatch& batch) const {
+  if (size_.neighbors > 0) {
+    nearest_runs(axis_->row_x(), axis_->rows(), size_.neighbors, batch.x.data(), batch.size,
                  batch.lo.data(), batch.h.data());
-    for (Index j = 0; j < batch.size; ++j) batch.h[j] *= reach_.stretch;
+    for (Index j = 0; j < batch.size; ++j) batch.h[j] *= size_.stretch;
   } else {
-    std::fill_n(batch.h.begin(), batch.size, reach_.bandwidth);
+    std::fill_n(batch.h.begin(), batch.size, size_.bandwidth);
   }
+}
+
+void Windows::set_edges(WindowBatch& batch, bool leave_out) const {
+  set_widths(batch);
   if (needed_sites_ > 0) return set_gaussian_edges(batch, leave_out);
-  if (reach_.neighbors > 0 && !axis_->has_ties()) {
+  if (size_.neighbors > 0 && !axis_->has_ties()) {
     trim_runs(batch);
   } else {
-    Batch::Column<double> radius;
+    BatchColumn<double> radius;
     inner_radii(batch, axis_->largest(), radius.data());
     sites_within(*axis_, batch.x.data(), radius.data(), batch.size, batch.lo.data(),
                  batch.hi.data());
@@ -83,9 +112,9 @@ void Windows::set_edges(Batch& batch, bool leave_out) const {
   }
 }
 
-void Windows::set_gaussian_edges(Batch& batch, bool leave_out) const {
+void Windows::set_gaussian_edges(WindowBatch& batch, bool leave_out) const {
   const Index needed = std::min<Index>(needed_sites_ + (leave_out ? 1 : 0), axis_->sites());
-  if (batch.size <= 2 || batch.x[batch.size - 1] - batch.x[0] > reach_.bandwidth) {
+  if (batch.size <= 2 || batch.x[batch.size - 1] - batch.x[0] > size_.bandwidth) {
     return find_gaussian_edges(batch.x.data(), batch.size, needed, batch.lo.data(),
                                batch.hi.data());
   }
@@ -101,12 +130,12 @@ void Windows::set_gaussian_edges(Batch& batch, bool leave_out) const {
 void Windows::find_gaussian_edges(const double* queries, Index count, Index needed, Index* lo,
                                   Index* hi) const {
   const double* x = axis_->site_x();
-  const double h = reach_.bandwidth;
-  Batch::Column<double> radius;
+  const double h = size_.bandwidth;
+  BatchColumn<double> radius;
   nearest_runs(x, axis_->sites(), needed, queries, count, lo, radius.data());
   for (Index j = 0; j < count; ++j) {
     // The margin keeps rounding from shutting out the very sites that the radius came from.
-    radius[j] = std::sqrt(square(radius[j]) + 2 * depth_ * h * h) * (1 + 1e-15) +
+    radius[j] = std::sqrt(square(radius[j]) + 2 * cutoff_ * h * h) * (1 + 1e-15) +
                 1e-15 * std::abs(queries[j]);
   }
   sites_within(*axis_, queries, radius.data(), count, lo, hi);
@@ -114,23 +143,23 @@ void Windows::find_gaussian_edges(const double* queries, Index count, Index need
   for (Index j = 0; needed_sites_ > 1 && j < count; ++j) {
     const double extent = x[hi[j] - 1] - x[lo[j]];
     if (extent > 0.1 * h || hi[j] - lo[j] == axis_->sites()) continue;
-    const double depth = std::min(kDeepest, 2 * (needed_sites_ - 1) * std::log(h / extent));
-    const double wider = std::sqrt(square(radius[j]) + 2 * depth * h * h);
+    const double cutoff = std::min(kLargestCutoff, 2 * (needed_sites_ - 1) * std::log(h / extent));
+    const double wider = std::sqrt(square(radius[j]) + 2 * cutoff * h * h);
     lo[j] = std::lower_bound(x, x + lo[j], queries[j] - wider) - x;
     hi[j] = first_not_below(x, hi[j], axis_->sites(), queries[j] + wider);
   }
 }
 
 /// Without ties, a window is its run of neighbours less those on the edge.
-void Windows::trim_runs(Batch& batch) const {
+void Windows::trim_runs(WindowBatch& batch) const {
   const double* x = axis_->site_x();
-  Batch::Column<double> radius;
+  BatchColumn<double> radius;
   inner_radii(batch, axis_->largest(), radius.data());
   for (Index j = 0; j < batch.size; ++j) {
     const double low = batch.x[j] - radius[j];
     const double high = batch.x[j] + radius[j];
     Index lo = batch.lo[j];
-    Index hi = lo + reach_.neighbors;
+    Index hi = lo + size_.neighbors;
     // One of the two ends always goes, and no branch could predict which.
     lo += static_cast<Index>(x[lo] < low);
     hi -= static_cast<Index>(x[hi - 1] >= high);
@@ -142,7 +171,7 @@ void Windows::trim_runs(Batch& batch) const {
 }
 
 /// The nearest sites, weighted equally.
-void Windows::use_nearest(Batch& batch, Index j, bool without_own) const {
+void Windows::use_nearest(WindowBatch& batch, Index j, bool without_own) const {
   constexpr double kNone = std::numeric_limits<double>::infinity();
   const double* x = axis_->site_x();
   const double query = batch.x[j];

@@ -1,3 +1,4 @@
+#include "models/sample.hpp"
 #include "neighbors/ball_search.hpp"
 #include "planish/rbf.hpp"
 #include "rbf/exact_network.hpp"
@@ -24,7 +25,7 @@ void check_size(Index sites) {
        " GB. Use RBFNetwork, whose memory grows linearly");
 }
 
-SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, const Rows& rows,
+SpreadAndRidge tune(const NetworkResponse& data, const ExactRBFOptions& options, const Rows& rows,
                     Workers& workers) {
   if (options.spread.is_fixed() && options.ridge.is_fixed())
     return {options.spread.values()[0], options.ridge.values()[0], 0, std::nullopt};
@@ -62,13 +63,14 @@ SpreadAndRidge tune(const NetworkData& data, const ExactRBFOptions& options, con
 
 }  // namespace
 
-ExactRBFNetwork ExactRBFNetwork::fit(const MatrixView& x, const VectorView& y,
+ExactRBFNetwork ExactRBFNetwork::fit(const Design& x, const VectorView& y,
                                      const ExactRBFOptions& options, Weights weights,
                                      const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   check_spread_and_ridge(options.spread, options.ridge, options.criterion);
-  const auto data = std::make_shared<const NetworkData>(sample->rows(), options.scale, workers);
+  const auto data = std::make_shared<const NetworkResponse>(
+      sample->design().network(options.scale, workers), sample->rows(), workers);
   check_size(data->all.size());
   SpreadAndRidge tuning = tune(*data, options, sample->rows(), workers);
   Units units = Units::alike(data->all.points, tuning.spread / data->scaling.unit());

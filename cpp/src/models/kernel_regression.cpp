@@ -1,7 +1,6 @@
 #include "planish/kernel_regression.hpp"
 
-#include "local/family.hpp"
-#include "models/local_checks.hpp"
+#include "models/local_models.hpp"
 
 namespace planish {
 
@@ -9,7 +8,7 @@ using namespace detail;
 
 namespace {
 
-void check(const KernelOptions& options, const Rows& rows) {
+void check_kernel(const KernelOptions& options, const Rows& rows) {
   check_degree(options.degree, rows.predictors());
   check_positive("bandwidth", options.bandwidth);
   require_general(options.criterion);
@@ -18,48 +17,69 @@ void check(const KernelOptions& options, const Rows& rows) {
   require(rows.predictors() == 1, "X", rows.predictors(), "one column with the spline kernel");
 }
 
+/// How a search steps through the bandwidths of one kind of kernel.
+struct BandwidthGrid {
+  double narrowest;  ///< The bandwidth, in typical spacings, at which neighbours all but vanish
+  Index few_rows;    ///< Below this many rows, single ones show in the score.
+  double step_for_few_rows;
+  double step_for_many_rows;
+};
+
+// A compact kernel's score has a kink wherever a row enters a window, so it needs finer steps.
+constexpr BandwidthGrid kCompactGrid{0.9, 2000, 1.12, 1.6};
+constexpr BandwidthGrid kSmoothGrid{0.25, 500, 1.4, 2.0};
+
 /// From a bandwidth that reaches no neighbour to one that spans all rows evenly.
-SearchSpace bandwidths(const LocalFamily& family, const KernelOptions& options, Index rows) {
+SearchSpace bandwidths(const LocalFactory& factory, const KernelOptions& options, Index rows) {
+  // Data that stretch this many times further than their spacing suggests have isolated rows.
+  constexpr double kStretchOfIsolatedRows = 10;
+  // The closest pairs of random rows are far closer than the typical spacing.
+  constexpr double kCloseRows = 0.03;
+  constexpr double kClosestRows = 1e-3;
+  // This many times wider than the data, any kernel is flat to four digits.
+  constexpr double kFlatKernel = 1e4;
   const bool compact = is_compact(options.kernel);
-  const double spacing = family.spacing();
-  const double low = (compact ? 0.9 : 0.25) * spacing;
-  const double high = 2 * std::max(family.extent, spacing);
+  const BandwidthGrid& grid = compact ? kCompactGrid : kSmoothGrid;
+  const double spacing = factory.spacing();
+  const double low = grid.narrowest * spacing;
+  const double high = 2 * std::max(factory.extent, spacing);
   // Left out, an isolated row is fitted by extrapolation, and its error alone makes narrow dips.
-  const bool spiky = options.degree > 0 && options.criterion == Criterion::loo &&
-                     family.has_few_sites() &&
-                     family.extent > 10 * spacing * static_cast<double>(family.sites);
-  const double step = compact ? (rows < 2000 ? 1.12 : 1.6) : (rows < 500 ? 1.4 : 2.0);
+  const bool spiky =
+      options.degree > 0 && options.criterion == Criterion::loo && factory.has_few_sites() &&
+      factory.extent > kStretchOfIsolatedRows * spacing * static_cast<double>(factory.sites);
+  const double step = rows < grid.few_rows ? grid.step_for_few_rows : grid.step_for_many_rows;
   return {.low = low,
           .high = high,
-          .step = spiky ? 1.12 : step,
-          .lower = 0.03 * low,
-          .least = 1e-3 * low,
-          .most = 1e4 * high,
-          .jagged = spiky || (compact && family.has_few_sites())};
+          .step = spiky ? kCompactGrid.step_for_few_rows : step,
+          .lower = kCloseRows * low,
+          .least = kClosestRows * low,
+          .most = kFlatKernel * high,
+          .jagged = spiky || (compact && factory.has_few_sites())};
 }
 
 }  // namespace
 
-KernelRegression KernelRegression::fit(const MatrixView& x, const VectorView& y,
+KernelRegression KernelRegression::fit(const Design& x, const VectorView& y,
                                        const KernelOptions& options, Weights weights,
                                        const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
-  check(options, rows);
-  const auto family =
-      LocalFamily::of(rows, {options.kernel, options.degree}, options.scale, workers);
-  const auto reach_of = [&](double bandwidth) {
-    return Reach::of_bandwidth(bandwidth, family.extent);
+  check_kernel(options, rows);
+  const auto factory =
+      local_factory(sample->usable(), {options.kernel, options.degree}, options.scale, workers);
+  const auto window_of = [&](double bandwidth) {
+    return WindowSize::of_bandwidth(bandwidth, factory.extent);
   };
   std::optional<Selection> selection;
   if (!options.bandwidth.is_fixed()) {
     const Scoring scoring(options.criterion, rows);
-    selection = family.select(options.bandwidth, bandwidths(family, options, rows.size()), reach_of,
-                              scoring, workers);
+    selection = factory.select(options.bandwidth, bandwidths(factory, options, rows.size()),
+                               window_of, scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
-  KernelRegression model(std::move(sample), family.make(reach_of(bandwidth)), std::move(selection));
+  KernelRegression model(std::move(sample), factory.make(window_of(bandwidth), !selection),
+                         std::move(selection));
   model.bandwidth_ = bandwidth;
   return model;
 }

@@ -4,14 +4,14 @@
 #include "knn/k_search.hpp"
 #include "knn/knn_smoother.hpp"
 #include "knn/space_neighborhoods.hpp"
+#include "models/sample.hpp"
 
 namespace planish {
 
 using namespace detail;
 
-KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
-                                 const KNNOptions& options, Weights weights,
-                                 const Execution& execution) {
+KNNRegression KNNRegression::fit(const Design& x, const VectorView& y, const KNNOptions& options,
+                                 Weights weights, const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
@@ -25,9 +25,11 @@ KNNRegression KNNRegression::fit(const MatrixView& x, const VectorView& y,
       [&](double k) { return k >= 1 && k <= static_cast<double>(most) && k == std::floor(k); });
   std::shared_ptr<const Neighborhoods> neighborhoods;
   if (rows.predictors() == 1) {
-    neighborhoods = std::make_shared<const AxisNeighborhoods>(rows, workers);
+    neighborhoods =
+        std::make_shared<const AxisNeighborhoods>(sample->design().axis(workers), rows, workers);
   } else {
-    neighborhoods = std::make_shared<const SpaceNeighborhoods>(rows, options.scale, workers);
+    neighborhoods = std::make_shared<const SpaceNeighborhoods>(
+        sample->design().space(options.scale, workers), rows, workers);
   }
   std::optional<Selection> selection;
   if (!options.k.is_fixed()) {

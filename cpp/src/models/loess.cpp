@@ -1,10 +1,8 @@
 #include "planish/loess.hpp"
 
-#include "local/family.hpp"
-#include "local/kernel_shape.hpp"
+#include "local/axis_backend.hpp"
 #include "local/space/mesh.hpp"
-#include "models/local_checks.hpp"
-#include "support/median.hpp"
+#include "models/local_models.hpp"
 
 namespace planish {
 
@@ -12,7 +10,7 @@ using namespace detail;
 
 namespace {
 
-void check(const LoessOptions& options, const Rows& rows) {
+void check_loess(const LoessOptions& options, const Rows& rows) {
   check_degree(options.degree, rows.predictors());
   check_robust_iterations(options.robust_iterations);
   check_positive("span", options.span);
@@ -28,21 +26,29 @@ void check(const LoessOptions& options, const Rows& rows) {
 }
 
 /// Searches over the number of neighbours, which counts on past the rows as span times rows.
-Selection select_span(const LocalFamily& family, const LoessOptions& options, const Rows& rows,
+Selection select_span(const LocalFactory& factory, const LoessOptions& options, const Rows& rows,
                       Workers& workers) {
   const Scoring scoring(options.criterion, rows);
   const double unit = options.span.is_automatic() ? scoring.rows() : 1;
-  const auto reach_of = [&](double value) { return Reach::of_span(value / unit, rows.size()); };
+  const auto window_of = [&](double value) {
+    return WindowSize::of_span(value / unit, rows.size());
+  };
+  // With few rows, each one that enters the windows shows in the score.
+  constexpr double kFewRows = 2000;
+  constexpr double kStepForFewRows = 1.1;
+  constexpr double kStepForManyRows = 1.5;
+  // At this span the kernel is flat to six digits.
+  constexpr double kWidestSpan = 1e4;
   const double n = scoring.rows();
   const SearchSpace space{
       .low = std::min(n, static_cast<double>(term_count(rows.predictors(), options.degree) + 1)),
       .high = 2 * n,
-      .step = n < 2000 ? 1.1 : 1.5,
+      .step = n < kFewRows ? kStepForFewRows : kStepForManyRows,
       .lower = 2,
-      .most = 1e4 * n,
+      .most = kWidestSpan * n,
       .whole_numbers = true,
-      .jagged = family.has_few_sites()};
-  Selection selection = family.select(options.span, space, reach_of, scoring, workers);
+      .jagged = factory.has_few_sites()};
+  Selection selection = factory.select(options.span, space, window_of, scoring, workers);
   for (double& value : selection.values) value /= unit;
   selection.best_value /= unit;
   return selection;
@@ -50,21 +56,21 @@ Selection select_span(const LocalFamily& family, const LoessOptions& options, co
 
 }  // namespace
 
-Loess Loess::fit(const MatrixView& x, const VectorView& y, const LoessOptions& options,
-                 Weights weights, const Execution& execution) {
+Loess Loess::fit(const Design& x, const VectorView& y, const LoessOptions& options, Weights weights,
+                 const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
-  check(options, rows);
+  check_loess(options, rows);
   const LocalSpec spec{options.kernel, options.degree, options.robust_iterations,
                        options.surface == Surface::interpolate};
-  const auto family = LocalFamily::of(rows, spec, options.scale, workers);
+  const auto factory = local_factory(sample->usable(), spec, options.scale, workers);
   std::optional<Selection> selection;
-  if (!options.span.is_fixed()) selection = select_span(family, options, rows, workers);
+  if (!options.span.is_fixed()) selection = select_span(factory, options, rows, workers);
   const double span =
       options.neighbors ? static_cast<double>(*options.neighbors) / static_cast<double>(rows.size())
                         : value_in_use(options.span, selection);
-  Loess model(std::move(sample), family.make(Reach::of_span(span, rows.size())),
+  Loess model(std::move(sample), factory.make(WindowSize::of_span(span, rows.size()), !selection),
               std::move(selection));
   model.span_ = span;
   model.kernel_ = options.kernel;
@@ -75,22 +81,13 @@ std::pair<double, Eigen::VectorXd> Loess::window(double x, const VectorView& poi
   const Rows rows = sample().rows();
   require(rows.predictors() == 1, "X", rows.predictors(), "one column to have a window on a line");
   require(std::abs(x) <= kLargestValue, "at", x, "finite");
-  const Reach reach = Reach::of_span(span_, rows.size());
-  const Eigen::VectorXd distances = (rows.x.array() - x).abs();
-  const double h =
-      reach.stretch * order_statistic(distances.data(), rows.size(), reach.neighbors - 1);
-  const auto weight = [&](double point) {
-    const double distance = std::abs(point - x);
-    if (distance == 0 || distance >= h) return distance == 0 ? 1.0 : 0.0;
-    return visit_compact(kernel_, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; });
-  };
-  return {h, points.unaryExpr(weight)};
+  const auto& backend = dynamic_cast<const LocalSmoother&>(smoother()).backend();
+  return dynamic_cast<const AxisBackend&>(backend).windows().describe(x, kernel_, points);
 }
 
 Eigen::VectorXd Loess::robustness_weights() const {
-  auto weights = dynamic_cast<const LocalSmoother&>(smoother()).robustness_weights();
-  return sample().to_input_rows(
-      std::move(weights).value_or(Eigen::VectorXd::Ones(sample().rows().size())),
+  return sample().usable().to_input_rows(
+      dynamic_cast<const LocalSmoother&>(smoother()).robustness_weights(),
       std::numeric_limits<double>::quiet_NaN());
 }
 

@@ -4,9 +4,11 @@
 #include <cstring>
 #include <limits>
 
+#include "models/sample.hpp"
 #include "support/check.hpp"
 #include "support/lazy.hpp"
 #include "support/smoother.hpp"
+#include "support/student_t.hpp"
 
 namespace planish {
 
@@ -20,7 +22,7 @@ struct Model::State {
   Lazy<Diagnostics> diagnostics;
   Lazy<Noise> noise;
 
-  void evaluate(const MatrixView& x, const Answers& answers, Workers& workers) const {
+  void evaluate(const MatrixView& x, const Outputs& outputs, Workers& workers) const {
     const Rows rows = sample->rows();
     if (x.cols() != rows.predictors()) {
       fail("X must have ", rows.predictors(), " column(s), as in the fit; got ", x.cols());
@@ -31,7 +33,7 @@ struct Model::State {
                              x.rows() * sizeof(double)) == 0;
     }
     const bool some_missing = !are_rows && check_values("X", x);
-    evaluate_anywhere(*smoother, {x, are_rows}, some_missing, answers, workers);
+    evaluate_anywhere(*smoother, {x, are_rows}, some_missing, outputs, workers);
   }
 };
 
@@ -64,6 +66,18 @@ Estimate Model::estimate(const MatrixView& x, const Execution& execution) const 
   return estimate;
 }
 
+Interval Model::interval(const MatrixView& x, double level, IntervalKind kind,
+                         const Execution& execution) const {
+  require(level > 0 && level < 1, "level", level, "between 0 and 1, such as 0.95");
+  auto [value, error] = estimate(x, execution);
+  const auto [sigma, dof] = noise(execution);
+  if (kind == IntervalKind::prediction) error = (error.array().square() + sigma * sigma).sqrt();
+  error *= student_t_critical_value(level, dof);
+  // In place, since fresh memory costs more than the arithmetic.
+  for (Index i = 0; i < value.size(); ++i) error[i] += std::exchange(value[i], value[i] - error[i]);
+  return {std::move(value), std::move(error)};
+}
+
 Eigen::MatrixXd Model::derivative(const MatrixView& x, int order,
                                   const Execution& execution) const {
   require(order >= 1, "order", order, "at least 1");
@@ -78,20 +92,21 @@ Eigen::MatrixXd Model::derivative(const MatrixView& x, int order,
 const Diagnostics& Model::diagnostics(const Execution& execution) const {
   return state_->diagnostics.get([&] {
     Workers workers(execution);
+    const UsableRows& usable = sample().usable();
     const Index size = sample().rows().size();
     Diagnostics rows{new_vector(size), new_vector(size), new_vector(size)};
     smoother().diagnose(rows, workers);
     if (!rows.fitted.allFinite() || !rows.leverage.allFinite()) {
       fail("the fit must stay within the range of doubles, but it overflowed: rescale the data");
     }
-    if (sample().is_complete()) return rows;
-    Diagnostics all{new_vector(data().y.size()), sample().to_input_rows(rows.leverage, 0), {}};
+    if (usable.is_complete()) return rows;
+    Diagnostics all{new_vector(data().y.size()), usable.to_input_rows(rows.leverage, 0), {}};
     state_->evaluate(data().x, {.value = all.fitted.data()}, workers);
     // A row that was left out has its ordinary residual as its leave-one-out residual.
-    const auto used = sample().to_input_rows(Eigen::VectorXd::Ones(size), 0);
+    const auto used = usable.to_input_rows(Eigen::VectorXd::Ones(size), 0);
     all.loo_residuals =
         (used.array() > 0)
-            .select(sample().to_input_rows(rows.loo_residuals, 0), data().y - all.fitted);
+            .select(usable.to_input_rows(rows.loo_residuals, 0), data().y - all.fitted);
     return all;
   });
 }

@@ -1,3 +1,4 @@
+#include "models/sample.hpp"
 #include "planish/rbf.hpp"
 #include "rbf/centre_search.hpp"
 #include "rbf/training.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 constexpr Index kMostCentres = 2000;
 
-void check(const RBFOptions& options) {
+void check_network(const RBFOptions& options) {
   check_spread_and_ridge(options.spread, options.ridge, options.criterion);
   if (options.n_centers) require_between("n_centers", *options.n_centers, 1, kMostCentres);
   require(options.max_iter >= 1, "max_iter", options.max_iter, "at least 1");
@@ -31,20 +32,21 @@ RBFUnits RBFModel::units() const {
           network.output().intercept};
 }
 
-RBFNetwork RBFNetwork::fit(const MatrixView& x, const VectorView& y, const RBFOptions& options,
+RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOptions& options,
                            Weights weights, const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
-  check(options);
-  const auto data = std::make_shared<const NetworkData>(sample->rows(), options.scale, workers);
+  check_network(options);
+  const auto data = std::make_shared<const NetworkResponse>(
+      sample->design().network(options.scale, workers), sample->rows(), workers);
   const TrainingSet& set = data->all;
   require(options.n_centers.value_or(1) <= set.size(), "n_centers", options.n_centers.value_or(1),
           "at most the number of distinct rows, ", set.size());
   auto [centres, tuning] = choose_centres(*data, options, sample->rows(), workers);
   const double spread = tuning.spread / data->scaling.unit();
   Units units = Units::alike(std::move(centres), spread);
-  OutputLayer layer(set, units, tuning.ridge, workers);
-  Eigen::VectorXd unknowns = layer.best();
+  DenseSolver layer = solve_output_layer(set, units, tuning.ridge, workers);
+  Eigen::VectorXd unknowns = layer.coefficients();
 
   const double within = set.response.squares_within_sites(set.order);
   std::vector<double> curve;
@@ -61,8 +63,8 @@ RBFNetwork RBFNetwork::fit(const MatrixView& x, const VectorView& y, const RBFOp
     Eigen::VectorXd point = loss.pack(units);
     converged = descend(loss, point, {options.max_iter, options.tol}, curve, workers);
     units = loss.unpack(point);
-    layer = OutputLayer(set, units, tuning.ridge, workers);
-    unknowns = layer.best();
+    layer = solve_output_layer(set, units, tuning.ridge, workers);
+    unknowns = layer.coefficients();
   }
   if (curve.empty()) curve.push_back(layer.least_loss + within);
 
@@ -79,22 +81,23 @@ RBFNetwork RBFNetwork::fit(const MatrixView& x, const VectorView& y, const RBFOp
   return model;
 }
 
-RBFNetwork RBFNetwork::restore(const MatrixView& x, const VectorView& y, const RBFOptions& options,
+RBFNetwork RBFNetwork::restore(const Design& x, const VectorView& y, const RBFOptions& options,
                                const RBFUnits& units, Weights weights, const Execution& execution) {
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
-  check(options);
+  check_network(options);
   const Index count = units.centers.rows();
   require(options.spread.is_fixed() && options.ridge.is_fixed(), "spread and ridge", "a search",
           "fixed");
-  require(count >= 1 && count <= kMostCentres && units.centers.cols() == x.cols() &&
+  require(count >= 1 && count <= kMostCentres && units.centers.cols() == x.x().cols() &&
               units.spreads.size() == count && units.coefficients.size() == count &&
               (units.spreads.array() > 0).all(),
           "units", "others", "those of a network with these predictors");
-  const auto data = std::make_shared<const NetworkData>(sample->rows(), options.scale, workers);
+  const auto data = std::make_shared<const NetworkResponse>(
+      sample->design().network(options.scale, workers), sample->rows(), workers);
   const double ridge = options.ridge.values()[0];
   Units scaled = to_scaled(units, data->scaling);
-  OutputLayer layer(data->all, scaled, ridge, workers);
+  DenseSolver layer = solve_output_layer(data->all, scaled, ridge, workers);
   return {std::move(sample),
           std::make_shared<const RidgeNetwork>(data, std::move(scaled), std::move(layer),
                                                OutputWeights{units.coefficients, units.intercept}),

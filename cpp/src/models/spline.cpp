@@ -1,5 +1,6 @@
 #include "planish/spline.hpp"
 
+#include "models/sample.hpp"
 #include "spline/lam_choice.hpp"
 #include "spline/natural_spline.hpp"
 #include "spline/penalized_spline.hpp"
@@ -16,19 +17,19 @@ PiecewisePolynomial Spline::pieces() const {
   return dynamic_cast<const SplineSmoother&>(smoother()).pieces();
 }
 
-SmoothingSpline SmoothingSpline::fit(const MatrixView& x, const VectorView& y,
+SmoothingSpline SmoothingSpline::fit(const Design& x, const VectorView& y,
                                      const SmoothingSplineOptions& options, Weights weights,
                                      const Execution& execution) {
   Workers workers(execution);
   const auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
   check_spline(rows, options.lam, options.df);
-  const auto family = natural_splines(rows, workers);
+  const auto factory = natural_splines(sample->design().axis(workers), rows, workers);
   return {sample,
-          choose_spline(*family, options.lam, options.df, options.criterion, rows, workers)};
+          choose_spline(*factory, options.lam, options.df, options.criterion, rows, workers)};
 }
 
-PenalizedSpline PenalizedSpline::fit(const MatrixView& x, const VectorView& y,
+PenalizedSpline PenalizedSpline::fit(const Design& x, const VectorView& y,
                                      const PenalizedSplineOptions& options, Weights weights,
                                      const Execution& execution) {
   constexpr Index kMostBasis = 10'000;
@@ -40,10 +41,11 @@ PenalizedSpline PenalizedSpline::fit(const MatrixView& x, const VectorView& y,
   require_between("penalty_order", options.penalty_order, 1, 4);
   require_between("n_basis", options.n_basis, std::max(options.degree, options.penalty_order) + 1,
                   kMostBasis);
-  const auto family =
-      penalized_splines(rows, options.n_basis, options.degree, options.penalty_order, workers);
+  const auto axis = [&design = sample->design()](Workers& some) { return design.axis(some); };
+  const auto factory = penalized_splines({rows.x, options.n_basis, options.degree},
+                                         options.penalty_order, rows, axis, workers);
   return {sample,
-          choose_spline(*family, options.lam, options.df, options.criterion, rows, workers)};
+          choose_spline(*factory, options.lam, options.df, options.criterion, rows, workers)};
 }
 
 }  // namespace planish

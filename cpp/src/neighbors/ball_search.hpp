@@ -42,8 +42,9 @@ class BallSearch {
 
   Index rows_inside_ = 0;
   Index ring_size_ = 0;
-  std::vector<double> ring_;                         ///< Squared distances
-  std::vector<std::pair<double, Index>> tied_ring_;  ///< With their numbers of rows
+  std::vector<double> ring_;  ///< Squared distances
+  std::vector<std::pair<double, Index>>
+      tied_ring_;  ///< Squared distances, each with its number of rows
 };
 
 /// The median distance from a site to the nearest other, from a sample; 1 if there is no other.

@@ -18,7 +18,8 @@ class DistinctPoints : public RowOrder {
     picked.bottomRows(padding).setZero();
     for (Index j = 0; j < points.cols(); ++j) {
       workers.for_ranges(count, kRowGrain, 2, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) picked(i, j) = points(origin(first_row(site_at(i))), j);
+        for (Index i = begin; i < end; ++i)
+          picked(i, j) = points(input_row(first_row(site_at(i))), j);
       });
     }
     return picked;

@@ -18,7 +18,7 @@ NearestSearch::NearestSearch(const PointTree& tree, const Scaling& scaling, Inde
       guess_(kAnywhere),
       points_(kGroup * tree.dimension()),
       columns_(tree.dimension()) {
-  if (Screen::suits(tree)) screen_.emplace(tree);
+  if (DistanceFilter::suits(tree)) filter_.emplace(tree);
 }
 
 auto NearestSearch::box_distances(Index node) const -> PerQuery {
@@ -58,13 +58,13 @@ void NearestSearch::visit(Index node, const PerQuery& distances) {
 }
 
 void NearestSearch::scan_leaf(Index begin, Index end, std::span<const int> queries) {
-  if (!screen_ || std::ssize(queries) < kGroup / 2) {
+  if (!filter_ || std::ssize(queries) < kGroup / 2) {
     for (const int query : queries) scan(begin, end, query);
     return;
   }
   for (Index first = begin; first < end; first += PointTree::kPadding) {
-    const Screen::PerQuery bounds = screen_->bounds(first);
-    if ((bounds > Eigen::Map<Screen::PerQuery>(limits_.data())).all()) continue;
+    const DistanceFilter::PerQuery bounds = filter_->bounds(first);
+    if ((bounds > Eigen::Map<DistanceFilter::PerQuery>(limits_.data())).all()) continue;
     for (const int query : queries) {
       if (bounds[query] <= limits_[query])
         scan(first, std::min(end, first + PointTree::kPadding), query);
@@ -159,7 +159,7 @@ void NearestSearch::search(const PointTree& queries, std::span<const Index> site
   for (Index query = 0; query < count; ++query) {
     queries.copy_site(sites[query], &points_[query * tree_.dimension()]);
     for (Index j = 0; j < tree_.dimension(); ++j) columns_[j][query] = point(query)[j];
-    if (screen_) screen_->set_query(query, point(query));
+    if (filter_) filter_->set_query(query, point(query));
     limits_[query] = guess_;
     sizes_[query] = 0;
   }

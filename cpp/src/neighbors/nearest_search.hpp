@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
+#include "neighbors/distance_filter.hpp"
 #include "neighbors/scaling.hpp"
-#include "neighbors/screen.hpp"
 
 namespace planish::detail {
 
@@ -12,7 +12,7 @@ namespace planish::detail {
 /// its boxes and scan each leaf while it is in the cache.
 class NearestSearch {
  public:
-  static constexpr Index kGroup = Screen::kQueries;
+  static constexpr Index kGroup = DistanceFilter::kQueries;
 
   struct Found {
     double squared_distance;
@@ -46,7 +46,7 @@ class NearestSearch {
   const Scaling& scaling_;
   Index wanted_;
   double guess_;
-  std::optional<Screen> screen_;
+  std::optional<DistanceFilter> filter_;
   std::vector<double> points_;     ///< A row a query
   std::vector<PerQuery> columns_;  ///< The same, transposed
   PerQuery limits_;                ///< Squared; negative for a query that is not searching

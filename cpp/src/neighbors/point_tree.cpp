@@ -90,16 +90,16 @@ PointTree::PointTree(const Eigen::MatrixXd& points, Workers& workers) {
       nodes_.push_back({middles[k], parent.end});
     }
   }
-  Buffer<Index> origins(distinct.rows());
+  Buffer<Index> input_rows(distinct.rows());
   std::vector<bool> repeated(distinct.rows());
   for (Index site = 0, next = 0; site < size; ++site) {
     if (site % kRowGrain == 0) workers.checkpoint();
     distinct.for_rows(ids[site], ids[site] + 1, [&](Index id, Index row) {
       repeated[next] = row > distinct.first_row(id);
-      origins[next++] = distinct.origin(row);
+      input_rows[next++] = distinct.input_row(row);
     });
   }
-  set_order(std::move(origins), [&](Index row) { return repeated[row]; }, workers);
+  set_order(std::move(input_rows), [&](Index row) { return repeated[row]; }, workers);
 }
 
 }  // namespace planish::detail

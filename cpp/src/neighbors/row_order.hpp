@@ -7,7 +7,7 @@ namespace planish::detail {
 /// Rows renumbered so that those with equal x are together. A site is a distinct x.
 class RowOrder {
  public:
-  [[nodiscard]] Index rows() const { return origin_.size(); }
+  [[nodiscard]] Index rows() const { return input_row_.size(); }
   [[nodiscard]] Index sites() const { return has_ties() ? first_row_.size() - 1 : rows(); }
   [[nodiscard]] bool has_ties() const { return !first_row_.empty(); }
   /// Also valid one past the last site.
@@ -21,21 +21,22 @@ class RowOrder {
     return std::upper_bound(first, first + sites(), row) - first - 1;
   }
   /// The position of a row in the input.
-  [[nodiscard]] Index origin(Index row) const { return origin_[row]; }
+  [[nodiscard]] Index input_row(Index row) const { return input_row_[row]; }
 
   /// Brings values from input order into this one. Null gives an empty buffer.
   [[nodiscard]] Buffer<double> gather(const double* values, Workers& workers) const {
     if (!values) return {};
     Buffer<double> gathered(rows());
     workers.for_ranges(rows(), kRowGrain, 2, [&](Index begin, Index end) {
-      for (Index row = begin; row < end; ++row) gathered[row] = values[origin(row)];
+      for (Index row = begin; row < end; ++row) gathered[row] = values[input_row(row)];
     });
     return gathered;
   }
 
   /// Writes results for the sites from `begin` to `end` at their rows' places in the input.
   void scatter(Index begin, Index end, const double* results, double* out) const {
-    for_rows(begin, end, [&](Index site, Index row) { out[origin(row)] = results[site - begin]; });
+    for_rows(begin, end,
+             [&](Index site, Index row) { out[input_row(row)] = results[site - begin]; });
   }
 
   /// Calls visit(site, row) for each row of the sites from `begin` to `end`.
@@ -53,8 +54,8 @@ class RowOrder {
  protected:
   /// `repeats(row)` tells whether a row has the x of the one before it.
   template <class Repeats>
-  void set_order(Buffer<Index> origins, const Repeats repeats, Workers& workers) {
-    origin_ = std::move(origins);
+  void set_order(Buffer<Index> input_rows, const Repeats repeats, Workers& workers) {
+    input_row_ = std::move(input_rows);
     const Index ties =
         workers.sum_ranges(rows() - 1, kRowGrain, 1, Index{0}, [&](Index i, Index end) {
           Index count = 0;
@@ -73,7 +74,7 @@ class RowOrder {
   }
 
  private:
-  Buffer<Index> origin_;
+  Buffer<Index> input_row_;
   Buffer<Index> first_row_;
 };
 

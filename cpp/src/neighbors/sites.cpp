@@ -29,7 +29,7 @@ Sites::Sites(const RowOrder& order, const double* row_y, const double* row_weigh
       }
       double mean = row_y[first];
       if (last - first > 1 && total > 0) {
-        // A second pass removes the rounding that a large level leaves in the first.
+        // A second pass removes the rounding that a large mean leaves in the first.
         mean = moment / total;
         moment = 0;
         for (Index row = first; row < last; ++row) {

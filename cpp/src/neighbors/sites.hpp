@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "neighbors/sorted_axis.hpp"
-#include "support/sample.hpp"
+#include "support/rows.hpp"
 
 namespace planish::detail {
 
@@ -26,7 +26,7 @@ class Sites {
         own_weight_(std::move(site_weights)) {}
 
   Index size;
-  const double* x = nullptr;  ///< Set on an axis only
+  const double* x = nullptr;  ///< The sites' positions, for one predictor only
   const double* weight;
   const double* y;
 
@@ -76,19 +76,15 @@ struct OrderedResponse {
   [[nodiscard]] double squares_within_sites(const RowOrder& order) const;
 
   Buffer<double> y;
-  Buffer<double> weights;  ///< Empty if all are one
+  Buffer<double> weights;  ///< The rows' weights; empty if all are one
   Buffer<double> own_score_weights;
   Sites sites;
 };
 
-/// A series in the order of its one predictor.
-struct AxisData : OrderedResponse {
-  /// For one of several series on a shared axis.
-  AxisData(std::shared_ptr<const SortedAxis> shared_axis, const Rows& rows, Workers& workers)
+/// A response in the order of its one predictor.
+struct AxisResponse : OrderedResponse {
+  AxisResponse(std::shared_ptr<const SortedAxis> shared_axis, const Rows& rows, Workers& workers)
       : OrderedResponse(*shared_axis, rows, workers), axis(std::move(shared_axis)) {}
-  AxisData(const Rows& rows, Workers& workers)
-      : AxisData(std::make_shared<SortedAxis>(rows.x.data(), rows.size(), workers), rows, workers) {
-  }
 
   std::shared_ptr<const SortedAxis> axis;
 };

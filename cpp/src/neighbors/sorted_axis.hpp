@@ -8,6 +8,9 @@ namespace planish::detail {
 class SortedAxis : public RowOrder {
  public:
   SortedAxis(const double* x, Index size, Workers& workers);
+  /// Some `size` rows of `whole`, in its order and so without a sort. `new_places` has each of its
+  /// input rows' position among those, or -1.
+  SortedAxis(const SortedAxis& whole, const Index* new_places, Index size, Workers& workers);
 
   [[nodiscard]] const double* row_x() const { return row_x_.data(); }
   [[nodiscard]] const double* site_x() const { return has_ties() ? site_x_.data() : row_x(); }
@@ -17,6 +20,8 @@ class SortedAxis : public RowOrder {
   [[nodiscard]] double typical_gap() const;
 
  private:
+  void group_ties(Buffer<Index> input_rows, Workers& workers);
+
   Buffer<double> row_x_;
   Buffer<double> site_x_;
 };

@@ -1,7 +1,6 @@
 #include "rbf/centre_search.hpp"
 
 #include "neighbors/ball_search.hpp"
-#include "neighbors/kmeans.hpp"
 #include "rbf/output_layer.hpp"
 
 namespace planish::detail {
@@ -19,7 +18,7 @@ struct Candidate {
 
 class CentreSearch {
  public:
-  CentreSearch(const NetworkData& data, const RBFOptions& options, const Rows& rows,
+  CentreSearch(const NetworkResponse& data, const RBFOptions& options, const Rows& rows,
                Workers& workers)
       : data_(data),
         options_(options),
@@ -42,7 +41,7 @@ class CentreSearch {
     const Index most =
         std::min(kMostAutomaticCentres, sites <= 10 ? sites : std::max<Index>(10, sites / 2));
     const double start =
-        1.5 * std::cbrt(std::min(sites, kMostSearchedSites)) * std::sqrt(data_.points.cols());
+        1.5 * std::cbrt(std::min(sites, kMostSearchedSites)) * std::sqrt(set_.points.cols());
     Candidate best = with(std::min(most, static_cast<Index>(start) + 2));
     tune(best, kRough);
     while (best.chosen.centres.rows() < most) {
@@ -51,23 +50,22 @@ class CentreSearch {
       larger.spreads.widest = best.chosen.tuning.spread / data_.scaling.unit();
       larger.spreads.narrowest = larger.spreads.widest / 6;
       tune(larger, kRough);
-      if (!(larger.chosen.tuning.level < best.chosen.tuning.level - kClearGain)) break;
+      if (!(larger.chosen.tuning.log_score < best.chosen.tuning.log_score - kClearGain)) break;
       best = std::move(larger);
     }
     return best;
   }
 
   [[nodiscard]] Candidate with(Index count) const {
-    const Eigen::MatrixXd centres =
-        kmeans(data_.points, data_.distinct, count, options_.seed, workers_);
+    const Eigen::MatrixXd centres = data_.design->centres(count, options_.seed, workers_);
     const auto best_ridge = [this, centres](double spread) {
       const Units units = Units::alike(centres, spread);
       const auto by_fit = [&](double ridge) {
-        const OutputLayer layer(set_, units, ridge, workers_);
-        return layer.site_fits(set_, units, output_of(layer.best(), set_), workers_)
+        const DenseSolver layer = solve_output_layer(set_, units, ridge, workers_);
+        return site_fits_of(layer, set_, units, output_of(layer.coefficients(), set_), workers_)
             .score(set_, scoring_);
       };
-      return RidgePath::of_features(set_, units.answers(set_.points), workers_)
+      return RidgePath::of_features(set_, units.activations(set_.points), workers_)
           .select(options_.ridge, false, scoring_, workers_, by_fit);
     };
     const double spacing = typical_spacing(PointTree(centres, workers_));
@@ -85,7 +83,7 @@ class CentreSearch {
         options_.spread, options_.ridge, data_.scaling.unit(), tolerance, scoring_, workers_);
   }
 
-  const NetworkData& data_;
+  const NetworkResponse& data_;
   const RBFOptions& options_;
   TrainingSet set_;
   Scoring scoring_;
@@ -94,10 +92,10 @@ class CentreSearch {
 
 }  // namespace
 
-ChosenCentres choose_centres(const NetworkData& data, const RBFOptions& options, const Rows& rows,
-                             Workers& workers) {
+ChosenCentres choose_centres(const NetworkResponse& data, const RBFOptions& options,
+                             const Rows& rows, Workers& workers) {
   if (options.n_centers && options.spread.is_fixed() && options.ridge.is_fixed()) {
-    return {kmeans(data.points, data.distinct, *options.n_centers, options.seed, workers),
+    return {data.design->centres(*options.n_centers, options.seed, workers),
             {options.spread.values()[0], options.ridge.values()[0], 0, std::nullopt}};
   }
   return CentreSearch(data, options, rows, workers).run();

@@ -11,7 +11,7 @@ struct ChosenCentres {
 };
 
 /// Places the centres, and chooses whichever of their number, the spread and the ridge is open.
-ChosenCentres choose_centres(const NetworkData& data, const RBFOptions& options, const Rows& rows,
-                             Workers& workers);
+ChosenCentres choose_centres(const NetworkResponse& data, const RBFOptions& options,
+                             const Rows& rows, Workers& workers);
 
 }  // namespace planish::detail

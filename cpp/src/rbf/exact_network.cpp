@@ -14,7 +14,7 @@ std::optional<KernelSystem> KernelSystem::solve(const TrainingSet& set, const Un
   Eigen::MatrixXd& matrix = system.lower_ = new_matrix(size, size);
   workers.for_ranges(size, 32, units.nanoseconds(), [&](Index begin, Index end) {
     for (Index unit = begin; unit < end; ++unit) {
-      units.answer(unit, set.points.bottomRows(size - unit), &matrix(unit, unit));
+      units.activation(unit, set.points.bottomRows(size - unit), &matrix(unit, unit));
       matrix(unit, unit) += ridge / set.weights[unit];
     }
   });
@@ -41,30 +41,28 @@ SiteFits KernelSystem::site_fits(const TrainingSet& set, Workers& workers) const
   return {output_.coefficients.array() / set.weights, diagonal / set.weights, ridge_};
 }
 
-Eigen::MatrixXd KernelSystem::shares(const Eigen::MatrixXd& answers, Workers& workers) const {
-  Eigen::MatrixXd result = apply_inverse(answers.transpose(), workers);
+Eigen::MatrixXd KernelSystem::shares(const Eigen::MatrixXd& activations, Workers& workers) const {
+  Eigen::MatrixXd result = apply_inverse(activations.transpose(), workers);
   result += for_ones_ / for_ones_.sum() * (1 - result.colwise().sum().array()).matrix().eval();
   return result;
 }
 
-ExactNetwork::ExactNetwork(std::shared_ptr<const NetworkData> data, Units units,
+ExactNetwork::ExactNetwork(std::shared_ptr<const NetworkResponse> data, Units units,
                            KernelSystem system)
     : Network(data->scaling, std::move(units)), data_(std::move(data)), system_(std::move(system)) {
   set_output(system_.output());
 }
 
-Eigen::VectorXd ExactNetwork::variances(const Eigen::MatrixXd& answers, Workers& workers) const {
-  return system_.shares(answers, workers).cwiseAbs2().transpose() *
+Eigen::VectorXd ExactNetwork::variances(const Eigen::MatrixXd& activations,
+                                        Workers& workers) const {
+  return system_.shares(activations, workers).cwiseAbs2().transpose() *
          data_->all.weights.inverse().matrix();
 }
 
-void ExactNetwork::diagnose(Diagnostics& rows, Workers& workers) const {
-  system_.site_fits(data_->all, workers).store_in(data_->all, rows);
-}
-
-ResidualSum ExactNetwork::residual_sum(Workers& workers) const {
+ErrorSums ExactNetwork::visit_rows(const Visit& visit, Workers& workers) const {
   const TrainingSet& set = data_->all;
   const SiteFits fits = system_.site_fits(set, workers);
+  if (!visit.squared_rows) return fits.visit(set, visit.take);
   const Buffer<double> squared = squared_site_weights(set.order, set.response.weights.data());
   const Eigen::VectorXd factors =
       Eigen::Map<const Eigen::ArrayXd>(squared.data(), set.size()) / set.weights.square();
@@ -72,19 +70,13 @@ ResidualSum ExactNetwork::residual_sum(Workers& workers) const {
   if (fits.scale > 0) {
     workers.for_ranges(set.size(), units().grain(), 0.1 * square(static_cast<double>(set.size())),
                        [&](Index begin, Index end) {
-                         const Eigen::MatrixXd answers =
-                             units().answers(set.points.middleRows(begin, end - begin));
+                         const Eigen::MatrixXd activations =
+                             units().activations(set.points.middleRows(begin, end - begin));
                          squared_rows.segment(begin, end - begin) =
-                             system_.shares(answers, workers).cwiseAbs2().transpose() * factors;
+                             system_.shares(activations, workers).cwiseAbs2().transpose() * factors;
                        });
   }
-  ResidualSum sum;
-  set.for_rows([&](Index site, Index row) {
-    const RowFit fit = fits.row_fit(set, site, row);
-    sum += local_residual(fit.y - fit.fitted, set.response.weight(row), fit.leverage,
-                          squared_rows[site]);
-  });
-  return sum;
+  return fits.visit(set, visit.take, squared_rows.data());
 }
 
 }  // namespace planish::detail

@@ -3,6 +3,12 @@
 #include "rbf/network.hpp"
 #include "rbf/training_set.hpp"
 
+// A unit at every site, with the activations K among the sites and their weights W:
+//
+//     [ K + ridge / W   1 ] [ a    ]   [ y ]        A site's leave-one-out residual is its a over
+//     [      1'         0 ] [ bias ] = [ 0 ]        its diagonal element of the inverse (Rippa
+//     1999).
+
 namespace planish::detail {
 
 /// The equations of a unit at every site, with the ridge over each site's weight on the diagonal
@@ -17,7 +23,7 @@ class KernelSystem {
   /// With all leave-one-out errors, from the one factorisation (Rippa 1999).
   [[nodiscard]] SiteFits site_fits(const TrainingSet& set, Workers& workers) const;
   /// For each point a column: the share of each site's mean in the fit there.
-  [[nodiscard]] Eigen::MatrixXd shares(const Eigen::MatrixXd& answers, Workers& workers) const;
+  [[nodiscard]] Eigen::MatrixXd shares(const Eigen::MatrixXd& activations, Workers& workers) const;
 
  private:
   [[nodiscard]] Eigen::MatrixXd apply_inverse(Eigen::MatrixXd columns, Workers& workers) const;
@@ -30,16 +36,14 @@ class KernelSystem {
 
 class ExactNetwork final : public Network {
  public:
-  ExactNetwork(std::shared_ptr<const NetworkData> data, Units units, KernelSystem system);
-
-  void diagnose(Diagnostics& rows, Workers& workers) const override;
-  [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
+  ExactNetwork(std::shared_ptr<const NetworkResponse> data, Units units, KernelSystem system);
 
  private:
-  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& answers,
+  ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
+  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations,
                                           Workers& workers) const override;
 
-  std::shared_ptr<const NetworkData> data_;
+  std::shared_ptr<const NetworkResponse> data_;
   KernelSystem system_;
 };
 

@@ -9,8 +9,8 @@ void Network::check_derivative(int order) const {
 }
 
 /// A Gaussian's derivatives are itself times Hermite polynomials, which follow a recurrence.
-Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points, const Eigen::MatrixXd& answers,
-                                     int order) const {
+Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points,
+                                     const Eigen::MatrixXd& activations, int order) const {
   Eigen::MatrixXd result = Eigen::MatrixXd::Zero(points.rows(), points.cols());
   Eigen::ArrayXd lower(points.rows());
   Eigen::ArrayXd current(points.rows());
@@ -18,7 +18,7 @@ Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points, const Eigen:
     for (Index unit = 0; unit < units_.size(); ++unit) {
       const auto offset = points.col(j).array() - units_.centres(unit, j);
       lower.setZero();
-      current = answers.col(unit) * output_.coefficients[unit];
+      current = activations.col(unit) * output_.coefficients[unit];
       for (int k = 0; k < order; ++k) {
         lower = -2 * units_.rate(unit) * (offset * current + k * lower);
         lower.swap(current);
@@ -30,23 +30,24 @@ Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points, const Eigen:
   return result;
 }
 
-void Network::evaluate(const Queries& queries, const Answers& out, Workers& workers) const {
+void Network::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
   const Index size = queries.x.rows();
   const double cost =
-      units_.nanoseconds() * (out.variance ? 1 + static_cast<double>(units_.size()) / 20 : 1);
+      units_.nanoseconds() * (outputs.variance ? 1 + static_cast<double>(units_.size()) / 20 : 1);
   workers.for_ranges(size, units_.grain(), cost, [&](Index begin, Index end) {
     const Index count = end - begin;
     const Eigen::MatrixXd points = scaling_.apply(queries.x.middleRows(begin, count));
-    const Eigen::MatrixXd answers = units_.answers(points);
-    if (out.derivative > 0) {
-      Eigen::Map<Eigen::MatrixXd>(out.value, size, points.cols()).middleRows(begin, count) =
-          derivatives(points, answers, out.derivative);
+    const Eigen::MatrixXd activations = units_.activations(points);
+    if (outputs.derivative > 0) {
+      Eigen::Map<Eigen::MatrixXd>(outputs.value, size, points.cols()).middleRows(begin, count) =
+          derivatives(points, activations, outputs.derivative);
       return;
     }
-    Eigen::Map<Eigen::ArrayXd>(out.value + begin, count) =
-        (answers * output_.coefficients).array() + output_.intercept;
-    if (out.variance)
-      Eigen::Map<Eigen::VectorXd>(out.variance + begin, count) = variances(answers, workers);
+    Eigen::Map<Eigen::ArrayXd>(outputs.value + begin, count) =
+        (activations * output_.coefficients).array() + output_.intercept;
+    if (outputs.variance)
+      Eigen::Map<Eigen::VectorXd>(outputs.variance + begin, count) =
+          variances(activations, workers);
   });
 }
 

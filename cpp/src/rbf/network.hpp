@@ -2,7 +2,15 @@
 
 #include "neighbors/scaling.hpp"
 #include "rbf/units.hpp"
-#include "support/smoother.hpp"
+#include "selection/row_smoother.hpp"
+
+// A network of Gaussian radial basis functions (Broomhead and Lowe 1988; Moody and Darken 1989):
+//
+//     f(x) = bias + sum_j a_j exp(-ln 2 |x - c_j|^2 / spread_j^2)
+//
+//              +--> unit 1 --a_1--+
+//     x  ------+--> unit 2 --a_2--+--> f(x)       The centres c come from x alone. Given those,
+//              +--> unit m --a_m--+               the output layer is a ridge regression.
 
 namespace planish::detail {
 
@@ -12,11 +20,11 @@ struct OutputWeights {
 };
 
 /// A weighted sum of units plus a bias.
-class Network : public Smoother {
+class Network : public RowSmoother {
  public:
   Network(Scaling scaling, Units units) : scaling_(std::move(scaling)), units_(std::move(units)) {}
 
-  void evaluate(const Queries& queries, const Answers& out, Workers& workers) const final;
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const final;
   void check_derivative(int order) const final;
 
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
@@ -25,13 +33,13 @@ class Network : public Smoother {
 
  protected:
   void set_output(OutputWeights output) { output_ = std::move(output); }
-  /// The fit's variance at each point, given the units' answers there.
-  [[nodiscard]] virtual Eigen::VectorXd variances(const Eigen::MatrixXd& answers,
+  /// The fit's variance at each point, given the units' activations there.
+  [[nodiscard]] virtual Eigen::VectorXd variances(const Eigen::MatrixXd& activations,
                                                   Workers& workers) const = 0;
 
  private:
   [[nodiscard]] Eigen::MatrixXd derivatives(const Eigen::MatrixXd& points,
-                                            const Eigen::MatrixXd& answers, int order) const;
+                                            const Eigen::MatrixXd& activations, int order) const;
 
   Scaling scaling_;
   Units units_;

@@ -22,7 +22,7 @@ std::optional<Eigen::MatrixXd> low_rank_factor(const TrainingSet& set, const Uni
     const double largest = left.maxCoeff(&pivot);
     if (largest < kRounding) return factor.leftCols(rank);
     auto column = factor.col(rank);
-    units.answer(pivot, set.points, column.data());
+    units.activation(pivot, set.points, column.data());
     column.noalias() -= factor.leftCols(rank) * factor.row(pivot).head(rank).transpose();
     column /= std::sqrt(largest);
     left -= column.array().square();
@@ -82,9 +82,12 @@ RidgePath RidgePath::of_features(const TrainingSet& set, Eigen::MatrixXd feature
   for (Index first = 0; first < set.size(); first += FeatureBlock::kRows) {
     workers.checkpoint();
     const FeatureBlock& block = blocks.emplace_back(set, features, first);
-    Eigen::MatrixXd part = gram(block.active, block.active);
-    part.selfadjointView<Eigen::Lower>().rankUpdate(block.weighted.transpose());
-    gram(block.active, block.active) = part;
+    const Index active = std::ssize(block.active);
+    Eigen::MatrixXd part = Eigen::MatrixXd::Zero(active, active);
+    add_gram(part, block.weighted);
+    for (Index b = 0; b < active; ++b) {
+      for (Index a = b; a < active; ++a) gram(block.active[a], block.active[b]) += part(a, b);
+    }
   }
   features.resize(0, 0);
   const Tridiagonal reduced(std::move(gram), workers);
@@ -109,8 +112,8 @@ RidgePath RidgePath::of_kernel(const TrainingSet& set, double spread, Workers& w
     path.is_kernel_ = true;
     return path;
   }
-  Eigen::MatrixXd kernel =
-      set.roots.matrix().asDiagonal() * units.answers(set.points) * set.roots.matrix().asDiagonal();
+  Eigen::MatrixXd kernel = set.roots.matrix().asDiagonal() * units.activations(set.points) *
+                           set.roots.matrix().asDiagonal();
   // Projects the constant out of both sides, and gives it an ordinary eigenvalue of its own.
   const Eigen::VectorXd constant = constant_of(set);
   Eigen::VectorXd image = kernel * constant;
@@ -148,9 +151,9 @@ Eigen::VectorXd RidgePath::set_basis_rows(Index first, const Eigen::MatrixXd& ro
 
 /// With T + ridge = L D L', the columns of basis / L' follow one from another.
 struct RidgePath::Recurrence {
-  Eigen::ArrayXd link;     ///< Below the diagonal of L
-  Eigen::ArrayXd inverse;  ///< Of D
-  Eigen::ArrayXd share;    ///< Of each column in the solution
+  Eigen::ArrayXd link;     ///< The elements below the diagonal of L
+  Eigen::ArrayXd inverse;  ///< The diagonal of the inverse of D
+  Eigen::ArrayXd share;    ///< Each column's share in the solution
 };
 
 /// Nothing if the ridge is lost in rounding.
@@ -233,9 +236,9 @@ Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const 
       .low = 2 * kLeastRidge * size_,
       .high = 10 * size_,
       .step = 10,
+      .effort = {.refinements = 320},
       .most = 1e6 * size_,
       .with_zero = may_interpolate,
-      .thorough = false,
       .tolerance = set_->picks.is_whole() ? std::nullopt : std::optional(kSubsampleTolerance)};
   return detail::select(ridge, space, objective, scoring, workers);
 }

@@ -4,6 +4,13 @@
 #include "rbf/units.hpp"
 #include "support/dense.hpp"
 
+// With the weighted features F, and F'F = Q T Q' for a tridiagonal T (Elden 1977), the hat matrix
+// at any ridge is
+//
+//     H = (F Q) (T + ridge)^-1 (F Q)'.
+//
+//     F  --once, cubic-->  F Q and T  --for each ridge, one pass-->  H y and the diagonal of H
+
 namespace planish::detail {
 
 /// A network's fits at every ridge. One reduction to tridiagonal form makes each cost a single pass
@@ -32,14 +39,15 @@ class RidgePath {
   const TrainingSet* set_;
   bool complete_;  ///< The basis spans everything, and gives the residuals instead of the fit.
   bool is_kernel_ = false;
-  Eigen::MatrixXd basis_;  ///< Stored as one strip of a few sites after another
+  Eigen::MatrixXd
+      basis_;  ///< The turned features, stored as one strip of a few sites after another
   Eigen::VectorXd diagonal_;
   Eigen::VectorXd below_;
   Eigen::VectorXd projections_;
-  double size_ = 0;  ///< Of the largest eigenvalue, roughly
+  double size_ = 0;  ///< A rough bound on the largest eigenvalue
 };
 
-/// Whether rounding in the units' answers, times these weights on them, stays below `tolerance`
+/// Whether rounding in the units' activations, times these weights on them, stays below `tolerance`
 /// times the spread of y.
 bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance);
 

@@ -34,7 +34,6 @@ SpreadAndRidge SpreadSearch::run(const Smoothing& spread, const Smoothing& ridge
                             .step = scoring.rows() <= 150 ? 1.5 : 2.5,
                             .least = 1e-3 * narrowest * unit,
                             .most = 10 * widest * unit,
-                            .thorough = false,
                             .tolerance = tolerance};
     const Objective objective{.exact = Objective::one_at_a_time(score),
                               .nanoseconds = nanoseconds,
@@ -45,7 +44,7 @@ SpreadAndRidge SpreadSearch::run(const Smoothing& spread, const Smoothing& ridge
   const Selection& ridges = ridges_at(chosen);
   if (!selection && !ridge.is_fixed()) selection = ridges;
   if (selection && subsampled) mark_estimated(*selection);
-  return {chosen, ridges.best_value, scoring.level(ridges.best_score), std::move(selection)};
+  return {chosen, ridges.best_value, scoring.log_score(ridges.best_score), std::move(selection)};
 }
 
 }  // namespace planish::detail

@@ -7,10 +7,10 @@
 namespace planish::detail {
 
 struct SpreadAndRidge {
-  double spread;  ///< In the caller's units
+  double spread;  ///< The spread in the caller's units
   double ridge;
-  double level;  ///< Of the score
-  /// Over the spread, or over the ridge if the spread is fixed
+  double log_score;  ///< The logarithm of their score
+  /// The search over the spread, or over the ridge if the spread is fixed
   std::optional<Selection> selection;
 };
 

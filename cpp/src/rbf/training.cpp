@@ -2,7 +2,7 @@
 
 namespace planish::detail {
 
-Loss output_loss(const OutputLayer& layer, double constant) {
+Loss output_loss(const DenseSolver& layer, double constant) {
   return [&layer, constant](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
     const Eigen::VectorXd misfit =
         layer.lower.transpose().triangularView<Eigen::Upper>() * point - layer.target;
@@ -26,24 +26,24 @@ Units UnitLoss::unpack(const Eigen::VectorXd& point) const {
 // The output weights are at their best, so their own change adds nothing to the gradient.
 double UnitLoss::operator()(const Eigen::VectorXd& point, Eigen::VectorXd& gradient) const {
   const Units units = unpack(point);
-  const OutputLayer layer(set_, units, ridge_, workers_);
-  const Eigen::VectorXd best = layer.best();
+  const DenseSolver layer = solve_output_layer(set_, units, ridge_, workers_);
+  const Eigen::VectorXd best = layer.coefficients();
   const auto coefficients = best.tail(units.size());
   const Index columns = set_.points.cols();
   const Eigen::MatrixXd none = Eigen::MatrixXd::Zero(units.size(), columns + 1);
   const auto task = [&](Index begin, Index end) {
     const Index count = end - begin;
     const auto points = set_.points.middleRows(begin, count);
-    const Eigen::MatrixXd answers = units.answers(points);
+    const Eigen::MatrixXd activations = units.activations(points);
     const Eigen::ArrayXd pull =
         set_.weights.segment(begin, count) *
-        (set_.y.segment(begin, count) - best[0] - (answers * coefficients).array());
+        (set_.y.segment(begin, count) - best[0] - (activations * coefficients).array());
     Eigen::MatrixXd part = none;
     for (Index unit = 0; unit < units.size(); ++unit) {
       for (Index j = 0; j < columns; ++j) {
         const auto offset = points.col(j).array() - units.centres(unit, j);
-        part(unit, j) = step_ * (pull * answers.col(unit).array() * offset).sum();
-        part(unit, columns) += (pull * answers.col(unit).array() * offset.square()).sum();
+        part(unit, j) = step_ * (pull * activations.col(unit).array() * offset).sum();
+        part(unit, columns) += (pull * activations.col(unit).array() * offset.square()).sum();
       }
       part.row(unit) *= -4 * coefficients[unit] * units.rate(unit);
     }

@@ -2,13 +2,13 @@
 
 namespace planish::detail {
 
-TrainingSet::TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints& distinct,
-                         const OrderedResponse& all_rows, Index stride, Workers& workers)
-    : order(distinct),
+TrainingSet::TrainingSet(const NetworkDesign& design, const OrderedResponse& all_rows, Index stride,
+                         Workers& workers)
+    : order(design.distinct),
       response(all_rows),
-      picks(Subsample::of_sites(distinct, all_rows, stride)),
-      points(distinct.pick(all_points, picks.size(), workers,
-                           [this](Index i) { return picks[i].item; })),
+      picks(Subsample::of_sites(design.distinct, all_rows, stride)),
+      points(design.distinct.pick(design.points, picks.size(), workers,
+                                  [this](Index i) { return picks[i].item; })),
       weights(size()),
       y(size()) {
   for (Index i = 0; i < size(); ++i) {
@@ -30,7 +30,7 @@ RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
   const double loo_residual = share == 1
                                   ? residuals[site] / others_share[site]
                                   : residual / (1 - share + share * scale * others_share[site]);
-  return {set.order.origin(row),
+  return {set.order.input_row(row),
           y,
           response.score_weight(row),
           y - residual,
@@ -48,8 +48,16 @@ Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
   return scoring(sums);
 }
 
-void SiteFits::store_in(const TrainingSet& set, Diagnostics& rows) const {
-  set.for_rows([&](Index site, Index row) { row_fit(set, site, row).store_in(rows); });
+ErrorSums SiteFits::visit(const TrainingSet& set, const RowSink::Take& take,
+                          const double* squared_rows) const {
+  RowSink sink(take);
+  set.for_rows([&](Index site, Index row) {
+    RowFit fit = row_fit(set, site, row);
+    fit.noise_weight = set.response.weight(row);
+    fit.squared_row = squared_rows ? squared_rows[site] : fit.leverage;
+    sink.add(fit);
+  });
+  return sink.finish();
 }
 
 }  // namespace planish::detail

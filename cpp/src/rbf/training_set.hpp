@@ -1,8 +1,7 @@
 #pragma once
 
-#include "neighbors/distinct_points.hpp"
-#include "neighbors/scaling.hpp"
 #include "neighbors/sites.hpp"
+#include "rbf/network_design.hpp"
 #include "selection/row_smoother.hpp"
 #include "selection/subsample.hpp"
 
@@ -11,8 +10,8 @@ namespace planish::detail {
 /// Rows for a network: scaled points, with equal ones pooled into sites, in an order of their own.
 struct TrainingSet {
   /// Keeps about one in `stride` sites.
-  TrainingSet(const Eigen::MatrixXd& all_points, const DistinctPoints& distinct,
-              const OrderedResponse& all_rows, Index stride, Workers& workers);
+  TrainingSet(const NetworkDesign& design, const OrderedResponse& all_rows, Index stride,
+              Workers& workers);
 
   [[nodiscard]] Index size() const { return points.rows(); }
 
@@ -31,30 +30,29 @@ struct TrainingSet {
   Eigen::MatrixXd points;
   /// Lowered for sites that were the likelier to be picked, so that the fit stays the same.
   Eigen::ArrayXd weights;
-  Eigen::ArrayXd roots;  ///< Of the weights
-  double mean;           ///< Of y, weighted
+  Eigen::ArrayXd roots;  ///< The square roots of the weights
+  double mean;           ///< The weighted mean of y
   Eigen::ArrayXd y;      ///< The sites' means less `mean`
 };
 
-/// The data of a network, scaled and pooled. It is never moved, since its parts view each other.
-struct NetworkData {
-  NetworkData(const Rows& rows, bool scale, Workers& workers)
-      : scaling(rows.x, scale, workers),
-        points(scaling.apply(rows.x, workers)),
-        distinct(points, workers),
-        response(distinct, rows, workers),
-        all(points, distinct, response, 1, workers) {}
-  NetworkData(const NetworkData&) = delete;
-  NetworkData& operator=(const NetworkData&) = delete;
+/// A response in the order of a network's design. It is never moved, since its parts view each
+/// other.
+struct NetworkResponse {
+  NetworkResponse(std::shared_ptr<const NetworkDesign> shared_design, const Rows& rows,
+                  Workers& workers)
+      : design(std::move(shared_design)),
+        response(design->distinct, rows, workers),
+        all(*design, response, 1, workers) {}
+  NetworkResponse(const NetworkResponse&) = delete;
+  NetworkResponse& operator=(const NetworkResponse&) = delete;
 
   /// Up to about `sites` sites, for a search.
   [[nodiscard]] TrainingSet subsample(Index sites, Workers& workers) const {
-    return {points, distinct, response, ceil_div(all.size(), sites), workers};
+    return {*design, response, ceil_div(all.size(), sites), workers};
   }
 
-  Scaling scaling;
-  Eigen::MatrixXd points;
-  DistinctPoints distinct;
+  std::shared_ptr<const NetworkDesign> design;
+  const Scaling& scaling = design->scaling;
   OrderedResponse response;
   TrainingSet all;
 };
@@ -68,7 +66,9 @@ struct SiteFits {
 
   [[nodiscard]] RowFit row_fit(const TrainingSet& set, Index site, Index row) const;
   [[nodiscard]] Trial score(const TrainingSet& set, const Scoring& scoring) const;
-  void store_in(const TrainingSet& set, Diagnostics& rows) const;
+  /// Hands every row's fit to `take`. Without `squared_rows`, one a site, the fit is Bayesian.
+  ErrorSums visit(const TrainingSet& set, const RowSink::Take& take,
+                  const double* squared_rows = nullptr) const;
 };
 
 }  // namespace planish::detail

@@ -4,8 +4,8 @@
 
 namespace planish::detail {
 
-void Units::answer(Index unit, const MatrixView& points, double* out) const {
-  // Smaller answers change no sum, and their products would be slow subnormals.
+void Units::activation(Index unit, const MatrixView& points, double* out) const {
+  // Smaller activations change no sum, and their products would be slow subnormals.
   constexpr double kNegligible = -150;
   const Index size = points.rows();
   Eigen::Map<Eigen::ArrayXd> distances(out, size);
@@ -19,9 +19,9 @@ void Units::answer(Index unit, const MatrixView& points, double* out) const {
   }
 }
 
-Eigen::MatrixXd Units::answers(const MatrixView& points) const {
+Eigen::MatrixXd Units::activations(const MatrixView& points) const {
   Eigen::MatrixXd result = new_matrix(points.rows(), size());
-  for (Index unit = 0; unit < size(); ++unit) answer(unit, points, result.col(unit).data());
+  for (Index unit = 0; unit < size(); ++unit) activation(unit, points, result.col(unit).data());
   return result;
 }
 

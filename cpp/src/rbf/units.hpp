@@ -12,7 +12,7 @@ struct Units {
   Eigen::ArrayXd spreads;
 
   static Units alike(Eigen::MatrixXd centres, double spread) {
-    // Past these bounds the answers are all zero or all one.
+    // Past these bounds the activations are all zero or all one.
     Eigen::ArrayXd spreads =
         Eigen::ArrayXd::Constant(centres.rows(), std::clamp(spread, 1e-50, 1e50));
     return {std::move(centres), std::move(spreads)};
@@ -24,12 +24,12 @@ struct Units {
     return std::numbers::ln2 / (spreads[unit] * spreads[unit]);
   }
 
-  /// Writes one unit's answer to each point.
-  void answer(Index unit, const MatrixView& points, double* out) const;
+  /// Writes one unit's activation to each point.
+  void activation(Index unit, const MatrixView& points, double* out) const;
   /// A row a point, a column a unit.
-  [[nodiscard]] Eigen::MatrixXd answers(const MatrixView& points) const;
+  [[nodiscard]] Eigen::MatrixXd activations(const MatrixView& points) const;
 
-  /// Points per task, whose answers fit in the cache, and the rough cost of one.
+  /// Points per task, whose activations fit in the cache, and the rough cost of one.
   [[nodiscard]] Index grain() const {
     return std::clamp<Index>(65536 / size() / 16 * 16, 64, 1024);
   }

@@ -3,13 +3,13 @@
 #include <limits>
 
 #include "planish/selection.hpp"
-#include "support/sample.hpp"
+#include "support/rows.hpp"
 
 namespace planish::detail {
 
 /// What one candidate's score is made of, summed over the rows that were visited.
 struct ErrorSums {
-  /// Score-weighted; of leave-one-out residuals under `loo`, else of residuals
+  /// The weighted squares of the leave-one-out residuals under `loo`, and else of the residuals
   double squares = 0;
   double weight = 0;
   double df = 0;
@@ -61,11 +61,12 @@ class Scoring {
   [[nodiscard]] Trial reml(double squares, double log_determinant, double unpenalized) const;
 
   /// The score on a logarithmic scale, where differences are relative.
-  [[nodiscard]] double level(double score) const;
+  [[nodiscard]] double log_score(double score) const;
 
  private:
   Criterion criterion_;
   double rows_;
+  double heard_rows_;  ///< The rows that are not silent
   double effective_rows_;
   double least_mean_square_;
 };

@@ -7,7 +7,22 @@ void RowSmoother::diagnose(Diagnostics& rows, Workers& workers) const {
     for (const RowFit& fit : fits) fit.store_in(rows);
     return ErrorSums{};
   };
-  visit_rows({.leave_out = true, .subsample = false, .take = take}, workers);
+  visit_rows({.leave_out = true, .subsample = false, .squared_rows = false, .take = take}, workers);
+}
+
+// The squares have the expectation sigma^2 (n - 2 tr L + tr L'L).
+ResidualSum RowSmoother::residual_sum(Workers& workers) const {
+  const auto take = [](std::span<const RowFit> fits) {
+    ErrorSums sums;
+    for (const RowFit& fit : fits) {
+      if (fit.noise_weight > kSilentWeight)
+        sums.add(fit.noise_weight, fit.y - fit.fitted, 2 * fit.leverage - fit.squared_row);
+    }
+    return sums;
+  };
+  const ErrorSums sums = visit_rows(
+      {.leave_out = false, .subsample = false, .squared_rows = true, .take = take}, workers);
+  return {sums.squares, sums.rows - sums.df};
 }
 
 Trial RowSmoother::score(const Scoring& scoring, bool subsample, Workers& workers) const {
@@ -17,7 +32,7 @@ Trial RowSmoother::score(const Scoring& scoring, bool subsample, Workers& worker
     for (const RowFit& fit : fits) fit.add_to(sums, leave_out);
     return sums;
   };
-  return scoring(visit_rows({leave_out, subsample, take}, workers));
+  return scoring(visit_rows({leave_out, subsample, false, take}, workers));
 }
 
 }  // namespace planish::detail

@@ -10,27 +10,32 @@ namespace planish::detail {
 
 /// One row's part in a fit.
 struct RowFit {
-  Index origin;  ///< Its position in the input
+  Index input_row;  ///< The row's position in the input
   double y;
   double score_weight;
   double fitted;
   double leverage;
   double loo_residual;
+  double noise_weight = 0;  ///< Its weight as a sample of the noise; zero for an outlier
+  /// The sum of squares of its row of the smoother matrix. A Bayesian fit gives its leverage here.
+  double squared_row = 0;
 
   void store_in(Diagnostics& rows) const {
-    rows.fitted[origin] = fitted;
-    rows.leverage[origin] = leverage;
-    rows.loo_residuals[origin] = loo_residual;
+    rows.fitted[input_row] = fitted;
+    rows.leverage[input_row] = leverage;
+    rows.loo_residuals[input_row] = loo_residual;
   }
   void add_to(ErrorSums& sums, bool leave_out) const {
     sums.add(score_weight, leave_out ? loo_residual : y - fitted, leverage);
   }
 };
 
-/// A smoother that fits each row by itself, so that scores and diagnostics are one pass over them.
+/// A smoother that fits each row by itself, so that scores, diagnostics and the residual sum are
+/// each one pass over them.
 class RowSmoother : public Smoother {
  public:
   void diagnose(Diagnostics& rows, Workers& workers) const final;
+  [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
 
   /// The score from all rows, or its estimate from a fixed subsample.
   [[nodiscard]] Trial score(const Scoring& scoring, bool subsample, Workers& workers) const;
@@ -39,6 +44,7 @@ class RowSmoother : public Smoother {
   struct Visit {
     bool leave_out;  ///< Whether `loo_residual` is needed
     bool subsample;
+    bool squared_rows;  ///< Whether `noise_weight` and `squared_row` are needed
     /// Takes some fits, possibly on several threads at once, and returns their sums.
     std::function<ErrorSums(std::span<const RowFit>)> take;
   };
@@ -50,7 +56,9 @@ class RowSmoother : public Smoother {
 /// Collects one task's fits and passes them on in bulk.
 class RowSink {
  public:
-  explicit RowSink(const std::function<ErrorSums(std::span<const RowFit>)>& take) : take_(take) {}
+  using Take = std::function<ErrorSums(std::span<const RowFit>)>;
+
+  explicit RowSink(const Take& take) : take_(take) {}
 
   void add(const RowFit& fit) {
     fits_[size_++] = fit;
@@ -62,7 +70,7 @@ class RowSink {
   }
 
  private:
-  const std::function<ErrorSums(std::span<const RowFit>)>& take_;
+  const Take& take_;
   std::array<RowFit, 128> fits_;
   std::size_t size_ = 0;
   ErrorSums sums_;
@@ -71,11 +79,5 @@ class RowSink {
 /// Leave-one-out residuals come from the leverage while at least this share of a fit is owed to
 /// other rows. Below it the shortcut loses digits or the degree changes, and the row is refitted.
 inline constexpr double kLeastOthersShare = 1e-3;
-
-/// A row's part in the residual sum, given the sum of squares of its row of the smoother matrix.
-inline ResidualSum local_residual(double residual, double sample_weight, double leverage,
-                                  double squared_row) {
-  return {sample_weight * residual * residual, 1 - 2 * leverage + squared_row};
-}
 
 }  // namespace planish::detail

@@ -6,8 +6,22 @@
 #include <string_view>
 
 #include "selection/criteria.hpp"
+#include "selection/effort.hpp"
 #include "support/check.hpp"
 #include "support/workers.hpp"
+
+// A global search for the least score, over the logarithms of both the value and the score. Scores
+// often have several minima, so a bracketing method would not do.
+//
+//     log score  \                        .        1. Score a geometric grid.
+//                 o     o                o         2. From the bends nearby, bound how far the
+//                  \   / \       o-.   /              score could sag within each interval.
+//                   `o'   `o   /    `o'            3. Split those that could hide a better score,
+//                           \./ <- sag                until none is left.
+//                ------------------------ log value
+//
+// It is branch and bound, with an estimated curvature in the place of a Lipschitz constant (Shubert
+// 1972).
 
 namespace planish::detail {
 
@@ -18,7 +32,8 @@ struct SearchSpace {
   double low;
   double high;
   double step;
-  /// Where scores are cheap, it starts from here, for rows far closer together than most.
+  Effort effort{};
+  /// A dense grid starts from here, for rows far closer together than most.
   double lower = low;
   /// While the best score lies at an end and still moves, the grid grows toward these.
   double least = low;
@@ -27,8 +42,7 @@ struct SearchSpace {
   /// The score has kinks or jumps, so a dip may hide between close values.
   bool jagged = false;
   bool with_zero = false;  ///< Zero is a candidate too.
-  bool thorough = true;    ///< Spend spare time on a denser grid, and on pinning the minimum down.
-  /// The least gain in the score's level that is worth looking for, if not the finest that the rows
+  /// The least gain in the log score that is worth looking for, if not the finest that the rows
   /// can tell.
   std::optional<double> tolerance{};
 };
@@ -40,7 +54,8 @@ struct Objective {
   Scorer exact;
   /// Optional and cheap. It finds the basins that `exact` then explores.
   Scorer estimate{};
-  Index width = 1;
+  // The rest only shares out the work, and changes no result.
+  Index width = 1;         ///< How many values one call scores at no extra cost
   double nanoseconds = 0;  ///< Rough cost of one exact call
   /// Whether calls run side by side; if not, each is free to use all the threads.
   bool concurrent = true;

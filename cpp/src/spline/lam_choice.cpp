@@ -5,8 +5,8 @@
 namespace planish::detail {
 namespace {
 
-double lam_for_df(const SplineFamily& family, double df, Workers& workers) {
-  const auto [least, most] = family.df_limits(workers);
+double lam_for_df(const SplineFactory& factory, double df, Workers& workers) {
+  const auto [least, most] = factory.df_limits(workers);
   require(df >= least && df <= most, "df", df, "from ", least, " to ", most, " on these data");
   if (df == least) return std::numeric_limits<double>::infinity();
   if (df == most) return 0;
@@ -15,9 +15,9 @@ double lam_for_df(const SplineFamily& family, double df, Workers& workers) {
     return std::log(std::max(value - least, 1e-300) / std::max(most - value, 1e-300));
   };
   const auto excess = [&](double log_lam) {
-    return logit(family.df(std::exp(log_lam), workers)) - logit(df);
+    return logit(factory.df(std::exp(log_lam), workers)) - logit(df);
   };
-  const SearchSpace space = family.search_space(Criterion::gcv);
+  const SearchSpace space = factory.search_space(Criterion::gcv);
   std::array ends{std::log(space.low), std::log(space.high)};
   std::array excesses{excess(ends[0]), excess(ends[1])};
   constexpr double kFarthest = 160;
@@ -49,33 +49,33 @@ void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> 
   require(!df || lam.is_automatic(), "lam", "both", "left at 'auto' when df is given");
 }
 
-ChosenSpline choose_spline(const SplineFamily& family, const Smoothing& lam,
+ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
                            std::optional<double> df, Criterion criterion, const Rows& rows,
                            Workers& workers) {
-  const double unit = family.lam_unit();
+  const double unit = factory.lam_unit();
   require(unit > 1e-250 && unit < 1e250, "the unit of lam", unit,
           "from 1e-250 to 1e250: rescale X or the weights");
   ChosenSpline chosen{};
   if (df) {
-    chosen.lam = lam_for_df(family, *df, workers) * unit;
+    chosen.lam = lam_for_df(factory, *df, workers) * unit;
   } else if (lam.is_fixed()) {
     chosen.lam = lam.values()[0];
   } else {
     const Scoring scoring(criterion, rows);
-    const Objective scaled = family.objective(scoring, workers);
+    const Objective scaled = factory.objective(scoring, workers);
     Objective objective = scaled;
     objective.exact = [&](std::span<const double> lams, Trial* out) {
       std::vector<double> in_unit(lams.begin(), lams.end());
       for (double& value : in_unit) value /= unit;
       scaled.exact(in_unit, out);
     };
-    SearchSpace space = family.search_space(criterion);
+    SearchSpace space = factory.search_space(criterion);
     for (double* bound : {&space.low, &space.high, &space.lower, &space.least, &space.most})
       *bound *= unit;
     chosen.selection = select(lam, space, objective, scoring, workers);
     chosen.lam = chosen.selection->best_value;
   }
-  chosen.smoother = family.fit(chosen.lam / unit, workers);
+  chosen.smoother = factory.fit(chosen.lam / unit, workers);
   return chosen;
 }
 

@@ -14,7 +14,7 @@ struct ChosenSpline {
 void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df);
 
 /// Fits at a fixed lam, at the lam that gives `df`, or at the best one.
-ChosenSpline choose_spline(const SplineFamily& family, const Smoothing& lam,
+ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
                            std::optional<double> df, Criterion criterion, const Rows& rows,
                            Workers& workers);
 

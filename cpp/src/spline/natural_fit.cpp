@@ -9,18 +9,22 @@ NaturalFit::NaturalFit(std::shared_ptr<const SplineSeries> shared_series, double
     : series_(std::move(shared_series)), filters_(*series_, q, workers), cubics_(series_->size()) {
   const SplineSeries& series = *series_;
   workers.for_ranges(
-      series.size(), Filters::kBlock, Filters::kNanoseconds, [&](Index begin, Index end) {
-        const Filters::Block& block = filters_.block_of(begin);
+      series.size(), KalmanFilters::kBlock, KalmanFilters::kNanoseconds,
+      [&](Index begin, Index end) {
+        const Scratch<KalmanFilters::Block> scratch;
+        filters_.run_block(begin, *scratch);
+        const KalmanFilters::Block& block = *scratch;
         for (Index site = begin; site < end; ++site) {
-          const Belief& right = block.right[site - begin];
-          const Meeting others(block.left[site - begin], right);
+          const FilterState& right = block.right[site - begin];
+          const TwoSidedState others(block.left[site - begin], right);
           const Lanes residual = SiteFit(series, site, others).site_residual();
           const Lanes slope = others.slope + others.covariance * series.weight(site) * residual;
           // The higher derivatives balance the force of the data to the right. Differences of
           // values would lose them across a tiny gap.
           const Lanes force =
-              (series.y(site) - residual + right.lag * slope - right.mean) / right.variance;
-          const Lanes second = -q * (right.lag * force + right.firmness * slope + right.pull);
+              (series.y(site) - residual + right.lever * slope - right.mean) / right.variance;
+          const Lanes second =
+              -q * (right.lever * force + right.slope_precision * slope + right.slope_information);
           cubics_[site] = {series.data.sites.y[site] - residual[0], slope[0], second[0] / 2,
                            q * force[0] / 6};
         }
@@ -43,7 +47,7 @@ double NaturalFit::value_at(double x, Index next_site, int derivative) const {
 
 // The process also wanders between the knots, which the spline does not. Its variance given the
 // values at the knots, which the second lane has by interpolating, is therefore taken off.
-const Filters& NaturalFit::variance_filters(Workers& workers) const {
+const KalmanFilters& NaturalFit::variance_filters(Workers& workers) const {
   static_assert(kLanes >= 2);
   return variance_filters_.get([&] {
     // Past this q the fit interpolates to eight digits, and the difference would only lose more.
@@ -52,23 +56,23 @@ const Filters& NaturalFit::variance_filters(Workers& workers) const {
         Eigen::Map<const Eigen::VectorXd>(series_->data.sites.weight, series_->size()).mean();
     const double q =
         std::min(filters_.q()[0], 1e9 / (weight * series_->inverse_weight * gap * gap * gap));
-    return Filters(*series_,
-                   Lanes::generate([&](int lane) { return lane == 0 ? q : kInterpolatingQ; }),
-                   workers);
+    return KalmanFilters(*series_,
+                         Lanes::generate([&](int lane) { return lane == 0 ? q : kInterpolatingQ; }),
+                         workers);
   });
 }
 
-double NaturalFit::variance_at(double x, Index next_site, const Filters::Block& block,
+double NaturalFit::variance_at(double x, Index next_site, const KalmanFilters::Block& block,
                                Lanes q) const {
   const SplineSeries& series = *series_;
   const double* site_x = series.data.sites.x;
-  const auto reaching = [&](Belief belief, Index site, bool has_own_data) {
-    if (!has_own_data) belief.observe(series.weight(site), series.y(site));
-    belief.advance(std::abs(x - site_x[site]) * series.inverse_range, q);
-    return belief;
+  const auto reaching = [&](FilterState state, Index site, bool has_own_data) {
+    if (!has_own_data) state.update(series.weight(site), series.y(site));
+    state.predict(std::abs(x - site_x[site]) * series.inverse_range, q);
+    return state;
   };
-  Belief left = Belief::diffuse();
-  Belief right = Belief::diffuse();
+  FilterState left = FilterState::diffuse();
+  FilterState right = FilterState::diffuse();
   if (next_site > block.begin) {
     left = reaching(block.left[next_site - 1 - block.begin], next_site - 1, false);
   } else if (next_site > 0) {
@@ -76,56 +80,53 @@ double NaturalFit::variance_at(double x, Index next_site, const Filters::Block& 
   }
   if (next_site < series.size())
     right = reaching(block.right[next_site - block.begin], next_site, false);
-  const Lanes variance = Meeting(left, right).variance;
+  const Lanes variance = TwoSidedState(left, right).variance;
   return (variance[0] - variance[1] * (q[0] / q[1])) * series.inverse_weight;
 }
 
-void NaturalFit::evaluate(const Queries& queries, const Answers& answers, Workers& workers) const {
+void NaturalFit::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
   const Sites& sites = series_->data.sites;
   const AxisQueries points(queries, *series_->data.axis, workers);
-  const Filters* filters = answers.variance ? &variance_filters(workers) : nullptr;
-  workers.for_ranges(points.size(), Filters::kBlock, filters ? 40 : 6, [&](Index begin, Index end) {
-    const double* x = points.x() + begin;
-    std::array<Index, Filters::kBlock> next;
-    std::array<double, Filters::kBlock> results;
-    points.next_sites(begin, end, next.data());
-    for (Index j = 0; j < end - begin; ++j)
-      results[j] = value_at(x[j], next[j], answers.derivative);
-    points.order().scatter(begin, end, results.data(), answers.value);
-    if (!filters) return;
-    const Filters::Block* block = nullptr;
-    for (Index j = 0; j < end - begin; ++j) {
-      const Index site = std::min(next[j], sites.size - 1);
-      if (!block || site >= block->end) block = &filters->block_of(site);
-      results[j] = variance_at(x[j], next[j], *block, filters->q());
-    }
-    points.order().scatter(begin, end, results.data(), answers.variance);
-  });
-}
-
-void NaturalFit::diagnose(Diagnostics& rows, Workers& workers) const {
-  const AxisData& data = series_->data;
-  workers.for_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds,
-                     [&](Index begin, Index) {
-                       for_row_fits(*series_, filters_, begin, [&](Index row, const SiteFit& fit) {
-                         const Index origin = data.axis->origin(row);
-                         rows.fitted[origin] = data.y[row] - fit.residual(row)[0];
-                         rows.leverage[origin] = fit.leverage(row)[0];
-                         rows.loo_residuals[origin] = fit.loo_residual(row)[0];
-                       });
+  const KalmanFilters* filters = outputs.variance ? &variance_filters(workers) : nullptr;
+  workers.for_ranges(points.size(), KalmanFilters::kBlock, filters ? 40 : 6,
+                     [&](Index begin, Index end) {
+                       const double* x = points.x() + begin;
+                       std::array<Index, KalmanFilters::kBlock> next;
+                       std::array<double, KalmanFilters::kBlock> results;
+                       points.next_sites(begin, end, next.data());
+                       for (Index j = 0; j < end - begin; ++j)
+                         results[j] = value_at(x[j], next[j], outputs.derivative);
+                       points.order().scatter(begin, end, results.data(), outputs.value);
+                       if (!filters) return;
+                       const Scratch<KalmanFilters::Block> block;
+                       for (Index j = 0; j < end - begin; ++j) {
+                         const Index site = std::min(next[j], sites.size - 1);
+                         if (j == 0 || site >= block->end) filters->run_block(site, *block);
+                         results[j] = variance_at(x[j], next[j], *block, filters->q());
+                       }
+                       points.order().scatter(begin, end, results.data(), outputs.variance);
                      });
 }
 
-ResidualSum NaturalFit::residual_sum(Workers& workers) const {
+ErrorSums NaturalFit::visit_rows(const Visit& visit, Workers& workers) const {
+  const AxisResponse& data = series_->data;
   const auto task = [&](Index begin, Index /*end*/) {
-    ResidualSum sum;
+    RowSink sink(visit.take);
     for_row_fits(*series_, filters_, begin, [&](Index row, const SiteFit& fit) {
-      sum += {series_->data.weight(row) * square(fit.residual(row)[0]), 1 - fit.leverage(row)[0]};
+      const double leverage = fit.leverage(row)[0];
+      sink.add({.input_row = data.axis->input_row(row),
+                .y = data.y[row],
+                .score_weight = data.score_weight(row),
+                .fitted = data.y[row] - fit.residual(row)[0],
+                .leverage = leverage,
+                .loo_residual = visit.leave_out ? fit.loo_residual(row)[0] : 0,
+                .noise_weight = data.weight(row),
+                .squared_row = leverage});
     });
-    return sum;
+    return sink.finish();
   };
-  return workers.sum_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds, ResidualSum{},
-                            task);
+  return workers.sum_ranges(series_->size(), KalmanFilters::kBlock, KalmanFilters::kNanoseconds,
+                            ErrorSums{}, task);
 }
 
 void NaturalFit::check_derivative(int order) const {

@@ -1,15 +1,16 @@
 #pragma once
 
+#include "spline/kalman_filter.hpp"
 #include "spline/spline_smoother.hpp"
-#include "spline/state_space.hpp"
 #include "support/lazy.hpp"
+#include "support/scratch.hpp"
 
 namespace planish::detail {
 
 /// One row's part in a smoothing spline, given what the other sites know at its x.
 class SiteFit {
  public:
-  SiteFit(const SplineSeries& series, Index site, const Meeting& others)
+  SiteFit(const SplineSeries& series, Index site, const TwoSidedState& others)
       : series_(series), site_(site), others_(others), kept_(others.kept(series.weight(site))) {}
 
   /// The site's mean less the fit.
@@ -21,26 +22,28 @@ class SiteFit {
     return others_.variance * kept_ * (series_.data.weight(row) * series_.inverse_weight);
   }
   [[nodiscard]] Lanes loo_residual(Index row) const {
-    const Lanes plain = (series_.data.y[row] - series_.level) - others_.value;
+    const Lanes plain = (series_.data.y[row] - series_.y_origin) - others_.value;
     if (!series_.data.axis->has_ties()) return plain;
     const Pooled rest = series_.data.without(*series_.data.axis, site_, row);
     if (rest.weight == 0) return plain;
-    return (series_.data.y[row] - rest.y) + ((rest.y - series_.level) - others_.value) *
+    return (series_.data.y[row] - rest.y) + ((rest.y - series_.y_origin) - others_.value) *
                                                 others_.kept(rest.weight * series_.inverse_weight);
   }
 
  private:
   const SplineSeries& series_;
   Index site_;
-  Meeting others_;
+  TwoSidedState others_;
   Lanes kept_;
 };
 
 /// Calls visit(row, fit) for each row in the block of sites that starts at `begin`.
 template <class Visit>
-void for_row_fits(const SplineSeries& series, const Filters& filters, Index begin,
+void for_row_fits(const SplineSeries& series, const KalmanFilters& filters, Index begin,
                   const Visit& visit) {
-  const Filters::Block& block = filters.block_of(begin);
+  const Scratch<KalmanFilters::Block> scratch;
+  filters.run_block(begin, *scratch);
+  const KalmanFilters::Block& block = *scratch;
   for (Index site = begin; site < block.end; ++site) {
     const SiteFit fit(series, site, {block.left[site - begin], block.right[site - begin]});
     series.data.axis->for_rows(site, site + 1, [&](Index /*site*/, Index row) { visit(row, fit); });
@@ -52,24 +55,23 @@ class NaturalFit final : public SplineSmoother {
  public:
   NaturalFit(std::shared_ptr<const SplineSeries> shared_series, double q, Workers& workers);
 
-  void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const override;
-  void diagnose(Diagnostics& rows, Workers& workers) const override;
-  [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const override;
   void check_derivative(int order) const override;
   [[nodiscard]] PiecewisePolynomial pieces() const override;
 
  private:
   using Cubic = std::array<double, 4>;
 
+  ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] double value_at(double x, Index next_site, int derivative) const;
-  [[nodiscard]] const Filters& variance_filters(Workers& workers) const;
-  [[nodiscard]] double variance_at(double x, Index next_site, const Filters::Block& block,
+  [[nodiscard]] const KalmanFilters& variance_filters(Workers& workers) const;
+  [[nodiscard]] double variance_at(double x, Index next_site, const KalmanFilters::Block& block,
                                    Lanes q) const;
 
   std::shared_ptr<const SplineSeries> series_;
-  Filters filters_;
-  Buffer<Cubic> cubics_;  ///< From each site on, in the filters' unit of x
-  Lazy<Filters> variance_filters_;
+  KalmanFilters filters_;
+  Buffer<Cubic> cubics_;  ///< The curve from each site on, in the filters' unit of x
+  Lazy<KalmanFilters> variance_filters_;
 };
 
 }  // namespace planish::detail

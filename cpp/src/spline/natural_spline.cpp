@@ -24,10 +24,10 @@ struct LaneSums {
   }
 };
 
-class NaturalSplines final : public SplineFamily {
+class NaturalSplines final : public SplineFactory {
  public:
-  NaturalSplines(const Rows& rows, Workers& workers)
-      : series_(std::make_shared<const SplineSeries>(rows, workers)) {}
+  NaturalSplines(std::shared_ptr<const SortedAxis> axis, const Rows& rows, Workers& workers)
+      : series_(std::make_shared<const SplineSeries>(std::move(axis), rows, workers)) {}
 
   [[nodiscard]] double lam_unit() const override {
     return std::pow(series_->inverse_range, -3) / series_->inverse_weight;
@@ -54,6 +54,8 @@ class NaturalSplines final : public SplineFamily {
     return {.low = low,
             .high = total,
             .step = sites.size < 500 ? 4.0 : 16.0,
+            // One pass of the filters over four lams costs about 1.6 row fits a site.
+            .effort = Effort::for_passes(1.6 * static_cast<double>(sites.size), 4),
             .lower = lured_by_near_ties ? low : 1e-5 * low,
             .least = 1e-8 * low,
             .most = 1e6 * total};
@@ -81,7 +83,7 @@ class NaturalSplines final : public SplineFamily {
     };
     return {.exact = score,
             .width = kLanes,
-            .nanoseconds = 2 * Filters::kNanoseconds * static_cast<double>(series_->size())};
+            .nanoseconds = 2 * KalmanFilters::kNanoseconds * static_cast<double>(series_->size())};
   }
 
   [[nodiscard]] std::shared_ptr<const SplineSmoother> fit(double lam,
@@ -91,7 +93,7 @@ class NaturalSplines final : public SplineFamily {
 
  private:
   [[nodiscard]] LaneSums sums(Lanes q, bool leave_out, Workers& workers) const {
-    const Filters filters(*series_, q, workers);
+    const KalmanFilters filters(*series_, q, workers);
     const auto task = [&](Index begin, Index /*end*/) {
       LaneSums part;
       for_row_fits(*series_, filters, begin, [&](Index row, const SiteFit& fit) {
@@ -101,8 +103,8 @@ class NaturalSplines final : public SplineFamily {
       });
       return part;
     };
-    return workers.sum_ranges(series_->size(), Filters::kBlock, Filters::kNanoseconds, LaneSums{},
-                              task);
+    return workers.sum_ranges(series_->size(), KalmanFilters::kBlock, KalmanFilters::kNanoseconds,
+                              LaneSums{}, task);
   }
 
   std::shared_ptr<const SplineSeries> series_;
@@ -110,8 +112,9 @@ class NaturalSplines final : public SplineFamily {
 
 }  // namespace
 
-std::unique_ptr<SplineFamily> natural_splines(const Rows& rows, Workers& workers) {
-  return std::make_unique<NaturalSplines>(rows, workers);
+std::unique_ptr<SplineFactory> natural_splines(std::shared_ptr<const SortedAxis> axis,
+                                               const Rows& rows, Workers& workers) {
+  return std::make_unique<NaturalSplines>(std::move(axis), rows, workers);
 }
 
 }  // namespace planish::detail

@@ -1,59 +1,69 @@
 #pragma once
 
+#include "penalized/banded_solver.hpp"
+#include "penalized/bspline_reduction.hpp"
 #include "selection/row_smoother.hpp"
-#include "spline/bspline_basis.hpp"
 #include "spline/spline_smoother.hpp"
+
+// The penalised spline, or P-spline (Eilers and Marx 1996): many B-splines, and a penalty on the
+// differences of their coefficients that does the smoothing.
+//
+//     minimise   sum w (y - sum_j a_j B_j(x))^2  +  lam sum_j (the d-th difference of a at j)^2
+//
+//        .-.   .-.   .-.   .-.   .-.
+//       / B0\ / B1\ / B2\ / B3\ / B4\      A row meets only degree + 1 of the B-splines,
+//     -+-----+-----+-----+-----+-----+-    so the equations are banded.
+//
+// `penalized/` solves them.
 
 namespace planish::detail {
 
-/// The part of a penalised spline that no lam changes. Weights are scaled to at most one.
-struct PenalizedDesign {
-  PenalizedDesign(const Rows& all_rows, Index size, int degree, int wanted_order, Workers& workers);
+/// A response in a B-spline basis, reduced to what no lam changes.
+struct PenalizedProblem {
+  /// The penalty's `order` is lowered to the number of distinct x, if those are fewer.
+  PenalizedProblem(const BSplineBasis& splines, int order, const Rows& all_rows, AxisSource source,
+                   Workers& workers);
 
-  /// Between these bounds lie all fits that doubles can tell apart, the two limits included.
-  [[nodiscard]] double bounded(const BandedQR& equations, double lam) const;
-
-  /// The data's equations with the penalty's among them.
-  [[nodiscard]] BandedQR penalized(const BandedQR& equations, double lam) const;
-  [[nodiscard]] BandedQR reduce(const Rows& some_rows, Workers& workers) const;
+  /// The solver for the same x under other weights.
+  [[nodiscard]] BandedSolver solver_for(const Rows& reweighted, Workers& workers) const;
 
   Rows rows;
+  AxisSource axis;
   BSplineBasis basis;
-  int order;  ///< Of the penalty; lowered to the number of distinct x if those are fewer
-  double weight_scale;
-  double total_weight;  ///< Unscaled
-  double least_weight;  ///< Scaled
-  double level;
-  BandedQR data;
+  Penalty penalty;
+  ResponseScale scale;
+  double total_weight;  ///< The sum of the weights, as the caller gave them
+  double least_weight;  ///< The smallest weight, once they are scaled to at most one
+  BandedSolver solver;
 };
 
 /// The penalised spline at one lam.
 class PenalizedFit final : public SplineSmoother {
  public:
-  PenalizedFit(std::shared_ptr<const PenalizedDesign> design, double lam);
+  PenalizedFit(std::shared_ptr<const PenalizedProblem> problem, double lam);
 
-  void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const override;
-  void diagnose(Diagnostics& rows, Workers& workers) const override;
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const override;
   [[nodiscard]] ResidualSum residual_sum(Workers& workers) const override;
   void check_derivative(int order) const override;
   [[nodiscard]] PiecewisePolynomial pieces() const override;
 
-  [[nodiscard]] double df() const;
-  [[nodiscard]] Trial score(const Scoring& scoring, Workers& workers) const;
+  [[nodiscard]] double df() const { return problem_->solver.df(solution_); }
+  /// The score from the reduced equations alone where those suffice, and else from the rows.
+  [[nodiscard]] Trial quickest_score(const Scoring& scoring, Workers& workers) const;
 
  private:
   using Polynomial = std::array<double, kMostBand>;
 
+  ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] double value_at(BSplineBasis::Place place, int derivative) const;
   [[nodiscard]] double variance_at(BSplineBasis::Place place) const;
   [[nodiscard]] RowFit row_fit(Index row, bool leave_out, Workers& workers) const;
   [[nodiscard]] double refit_without(Index row, Workers& workers) const;
 
-  std::shared_ptr<const PenalizedDesign> design_;
+  std::shared_ptr<const PenalizedProblem> problem_;
   double lam_;
-  std::vector<double> coefficients_;
-  std::vector<CovarianceRoot> roots_;
-  std::vector<Polynomial> polynomials_;  ///< Of each interval, in t
+  BandedSolution solution_;
+  std::vector<Polynomial> polynomials_;  ///< The curve on each interval, in powers of t
 };
 
 }  // namespace planish::detail

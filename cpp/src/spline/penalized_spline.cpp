@@ -5,28 +5,34 @@
 namespace planish::detail {
 namespace {
 
-class PenalizedSplines final : public SplineFamily {
+class PenalizedSplines final : public SplineFactory {
  public:
-  explicit PenalizedSplines(std::shared_ptr<const PenalizedDesign> design)
-      : design_(std::move(design)) {}
+  explicit PenalizedSplines(std::shared_ptr<const PenalizedProblem> problem)
+      : problem_(std::move(problem)) {}
 
-  [[nodiscard]] double lam_unit() const override { return 1 / design_->weight_scale; }
+  [[nodiscard]] double lam_unit() const override { return 1 / problem_->scale.weight_scale; }
 
   [[nodiscard]] std::pair<double, double> df_limits(Workers& workers) const override {
-    return {design_->order, std::round(df(0, workers))};
+    return {problem_->penalty.order, std::round(df(0, workers))};
   }
 
   [[nodiscard]] double df(double lam, Workers& /*workers*/) const override {
-    return PenalizedFit(design_, lam).df();
+    return PenalizedFit(problem_, lam).df();
   }
 
-  [[nodiscard]] SearchSpace search_space(Criterion /*criterion*/) const override {
-    const double total = design_->total_weight * design_->weight_scale;
-    const double low = 1e-5 * total / static_cast<double>(design_->rows.size());
-    const double high = total * std::pow(design_->basis.size(), 2 * design_->order - 1);
+  [[nodiscard]] SearchSpace search_space(Criterion criterion) const override {
+    const double total = problem_->total_weight * problem_->scale.weight_scale;
+    const auto rows = static_cast<double>(problem_->rows.size());
+    // From far less than one row's weight, to where even the smoothest wave is flattened.
+    const double low = 1e-5 * total / rows;
+    const double high = total * std::pow(problem_->basis.size(), 2 * problem_->penalty.order - 1);
+    // A coefficient costs about six row fits, and leaving out visits the rows.
+    const double size = 6 * static_cast<double>(problem_->basis.size()) +
+                        (criterion == Criterion::loo ? 0.6 * rows : 0);
     return {.low = low,
             .high = high,
             .step = 5,
+            .effort = Effort::for_passes(size),
             .lower = 1e-7 * low,
             .least = 1e-8 * low,
             .most = 1e6 * high};
@@ -36,36 +42,34 @@ class PenalizedSplines final : public SplineFamily {
     const auto score = [this, &scoring, &workers](double lam) {
       return scoring.criterion() == Criterion::reml
                  ? reml(lam, scoring)
-                 : PenalizedFit(design_, lam).score(scoring, workers);
+                 : PenalizedFit(problem_, lam).quickest_score(scoring, workers);
     };
     const double row_cost = scoring.leaves_out() ? 15 * scoring.rows() : 0;
     return {.exact = Objective::one_at_a_time(score),
-            .nanoseconds = 150 * static_cast<double>(design_->basis.size()) + row_cost};
+            .nanoseconds = 150 * static_cast<double>(problem_->basis.size()) + row_cost};
   }
 
   [[nodiscard]] std::shared_ptr<const SplineSmoother> fit(double lam,
                                                           Workers& /*workers*/) const override {
-    return std::make_shared<const PenalizedFit>(design_, lam);
+    return std::make_shared<const PenalizedFit>(problem_, lam);
   }
 
  private:
   [[nodiscard]] Trial reml(double lam, const Scoring& scoring) const {
-    lam = design_->bounded(design_->data, lam);
-    const BandedQR problem = design_->penalized(design_->data, lam);
-    const auto penalties = static_cast<double>(design_->basis.size() - design_->order);
-    return scoring.reml(design_->data.residual() + problem.residual(),
-                        problem.log_determinant() - penalties * std::log(lam), design_->order);
+    const RemlParts parts = problem_->solver.reml_parts(lam);
+    return scoring.reml(parts.objective, parts.log_determinant, problem_->penalty.order);
   }
 
-  std::shared_ptr<const PenalizedDesign> design_;
+  std::shared_ptr<const PenalizedProblem> problem_;
 };
 
 }  // namespace
 
-std::unique_ptr<SplineFamily> penalized_splines(const Rows& rows, Index size, int degree, int order,
-                                                Workers& workers) {
+std::unique_ptr<SplineFactory> penalized_splines(const BSplineBasis& basis, int order,
+                                                 const Rows& rows, AxisSource axis,
+                                                 Workers& workers) {
   return std::make_unique<PenalizedSplines>(
-      std::make_shared<const PenalizedDesign>(rows, size, degree, order, workers));
+      std::make_shared<const PenalizedProblem>(basis, order, rows, std::move(axis), workers));
 }
 
 }  // namespace planish::detail

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "penalized/bspline_reduction.hpp"
 #include "spline/spline_smoother.hpp"
 
 namespace planish::detail {
 
-/// B-splines on even knots with a difference penalty of this order (Eilers and Marx 1996).
-std::unique_ptr<SplineFamily> penalized_splines(const Rows& rows, Index size, int degree, int order,
-                                                Workers& workers);
+/// B-splines with a difference penalty of this order, at every lam.
+std::unique_ptr<SplineFactory> penalized_splines(const BSplineBasis& basis, int order,
+                                                 const Rows& rows, AxisSource axis,
+                                                 Workers& workers);
 
 }  // namespace planish::detail

@@ -1,24 +1,23 @@
 #pragma once
 
 #include "planish/piecewise_polynomial.hpp"
-#include "selection/search.hpp"
-#include "support/smoother.hpp"
+#include "selection/row_smoother.hpp"
 
 namespace planish::detail {
 
 /// A fitted spline: polynomial pieces that go on as straight lines outside the data.
-class SplineSmoother : public Smoother {
+class SplineSmoother : public RowSmoother {
  public:
   [[nodiscard]] virtual PiecewisePolynomial pieces() const = 0;
 };
 
-/// The splines of one data set at every lam, which here is in units of `lam_unit`.
-class SplineFamily {
+/// Makes the splines of one data set at every lam, which here is in units of `lam_unit`.
+class SplineFactory {
  public:
-  SplineFamily() = default;
-  SplineFamily(const SplineFamily&) = delete;
-  SplineFamily& operator=(const SplineFamily&) = delete;
-  virtual ~SplineFamily() = default;
+  SplineFactory() = default;
+  SplineFactory(const SplineFactory&) = delete;
+  SplineFactory& operator=(const SplineFactory&) = delete;
+  virtual ~SplineFactory() = default;
 
   [[nodiscard]] virtual double lam_unit() const = 0;
   /// The degrees of freedom at an infinite lam and at zero.

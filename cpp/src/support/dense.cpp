@@ -22,11 +22,10 @@ bool cholesky_in_place(Eigen::MatrixXd& matrix, Workers& workers) {
     const auto panel = [&](Index begin, Index end) {
       return matrix.block(next + begin, first, end - begin, width);
     };
-    workers.for_ranges(
-        size - next, kTile, kProductNanoseconds * kTile * kTile, [&](Index begin, Index end) {
-          corner.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(
-              panel(begin, end));
-        });
+    workers.for_ranges(size - next, kTile, kProductNanoseconds * kTile * kTile,
+                       [&](Index begin, Index end) {
+                         solve_lower_transposed_on_right(corner, panel(begin, end));
+                       });
     const double cost = kProductNanoseconds * static_cast<double>(kTile * (size - next));
     workers.for_ranges(size - next, kTile, cost, [&](Index begin, Index end) {
       const auto columns = panel(begin, end);
@@ -67,6 +66,14 @@ void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd>
         .triangularView<Eigen::Upper>()
         .solveInPlace(part);
   }
+}
+
+void solve_lower_transposed_on_right(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows) {
+  lower.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(rows);
+}
+
+void add_gram(Eigen::MatrixXd& sum, const Eigen::MatrixXd& rows) {
+  sum.selfadjointView<Eigen::Lower>().rankUpdate(rows.transpose());
 }
 
 Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers) {

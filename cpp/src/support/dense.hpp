@@ -13,9 +13,15 @@ bool cholesky_in_place(Eigen::MatrixXd& matrix, Workers& workers);
 /// Replaces `columns` by the inverse of a lower triangle times them.
 void solve_lower(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns, Workers& workers);
 
-/// The same with its transpose.
+/// Replaces `columns` by the inverse of the transpose of a lower triangle times them.
 void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> columns,
                             Workers& workers);
+
+/// Replaces `rows` by themselves times the inverse of the transpose of a lower triangle.
+void solve_lower_transposed_on_right(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows);
+
+/// Adds R'R, for some rows R, to the lower triangle of `sum`.
+void add_gram(Eigen::MatrixXd& sum, const Eigen::MatrixXd& rows);
 
 /// The diagonal of the inverse of L L'.
 Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers);
@@ -30,7 +36,7 @@ struct Tridiagonal {
 
   Eigen::MatrixXd q;
   Eigen::VectorXd diagonal;
-  Eigen::VectorXd below;  ///< Its last element is zero.
+  Eigen::VectorXd below;  ///< The elements below the diagonal of T, and then a zero
 };
 
 }  // namespace planish::detail

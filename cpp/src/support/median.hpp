@@ -28,8 +28,8 @@ inline std::pair<Index, Index> keep_between(const double* values, Index size, do
 }
 
 /// A value near the bulk of the values even if one of them is wild. Taking it off before summing
-/// keeps a large level from costing digits.
-inline double typical_level(const double* values, Index size) {
+/// keeps a large mean from costing digits.
+inline double typical_value(const double* values, Index size) {
   const auto [low, high] = std::minmax(values[0], values[size - 1]);
   return std::clamp(values[size / 2], low, high);
 }

@@ -19,14 +19,14 @@ void require_finite(const double* values, Index size) {
 }  // namespace
 
 void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool some_missing,
-                       const Answers& answers, Workers& workers) {
+                       const Outputs& outputs, Workers& workers) {
   const Index size = queries.x.rows();
-  const Index columns = answers.derivative > 0 ? queries.x.cols() : 1;
+  const Index columns = outputs.derivative > 0 ? queries.x.cols() : 1;
   if (!some_missing) {
     if (size == 0) return;
-    smoother.evaluate(queries, answers, workers);
-    require_finite(answers.value, size * columns);
-    if (answers.variance) require_finite(answers.variance, size);
+    smoother.evaluate(queries, outputs, workers);
+    require_finite(outputs.value, size * columns);
+    if (outputs.variance) require_finite(outputs.variance, size);
     return;
   }
   std::vector<Index> present;
@@ -35,17 +35,17 @@ void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool so
   }
   const Eigen::MatrixXd x = queries.x(present, Eigen::indexing::all);
   Eigen::MatrixXd value(x.rows(), columns);
-  Eigen::MatrixXd variance(x.rows(), answers.variance ? 1 : 0);
+  Eigen::MatrixXd variance(x.rows(), outputs.variance ? 1 : 0);
   evaluate_anywhere(
       smoother, {x}, false,
-      {value.data(), answers.variance ? variance.data() : nullptr, answers.derivative}, workers);
+      {value.data(), outputs.variance ? variance.data() : nullptr, outputs.derivative}, workers);
   const auto spread = [&](const Eigen::MatrixXd& from, double* to) {
     Eigen::Map<Eigen::MatrixXd> all_rows(to, size, from.cols());
     all_rows.setConstant(std::numeric_limits<double>::quiet_NaN());
     all_rows(present, Eigen::indexing::all) = from;
   };
-  spread(value, answers.value);
-  if (answers.variance) spread(variance, answers.variance);
+  spread(value, outputs.value);
+  if (outputs.variance) spread(variance, outputs.variance);
 }
 
 }  // namespace planish::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planish/model.hpp"
-#include "support/sample.hpp"
+#include "support/rows.hpp"
 #include "support/workers.hpp"
 
 namespace planish::detail {
@@ -9,11 +9,11 @@ namespace planish::detail {
 /// Finite points at which to evaluate.
 struct Queries {
   MatrixView x;
-  bool are_rows = false;  ///< They are the smoother's own rows, which it has sorted already.
+  bool are_rows = false;  ///< Whether the points are the smoother's own rows, already sorted
 };
 
 /// Where results go, one a query.
-struct Answers {
+struct Outputs {
   double* value = nullptr;     ///< A derivative has one column a predictor.
   double* variance = nullptr;  ///< Optional: the fit's variance for a sigma of one
   int derivative = 0;
@@ -23,11 +23,6 @@ struct Answers {
 struct ResidualSum {
   double squares = 0;
   double dof = 0;
-
-  void operator+=(const ResidualSum& other) {
-    squares += other.squares;
-    dof += other.dof;
-  }
 };
 
 /// What an engine gives a `Model`. It sees only usable rows and finite queries.
@@ -38,7 +33,7 @@ class Smoother {
   Smoother& operator=(const Smoother&) = delete;
   virtual ~Smoother() = default;
 
-  virtual void evaluate(const Queries& queries, const Answers& answers, Workers& workers) const = 0;
+  virtual void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const = 0;
   /// Fills vectors that already have one element a row.
   virtual void diagnose(Diagnostics& rows, Workers& workers) const = 0;
   [[nodiscard]] virtual ResidualSum residual_sum(Workers& workers) const = 0;
@@ -48,6 +43,6 @@ class Smoother {
 
 /// Evaluates at checked queries: NaN where one is missing, and an error on overflow.
 void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool some_missing,
-                       const Answers& answers, Workers& workers);
+                       const Outputs& outputs, Workers& workers);
 
 }  // namespace planish::detail

@@ -12,7 +12,7 @@ namespace {
 constexpr Index kInsertionSize = 24;
 constexpr Index kCacheSize = 16384;  // Runs up to here are sorted within the cache.
 constexpr Index kCoarseBuckets = 1024;
-constexpr int kMostLevels = 8;
+constexpr int kMostDepth = 8;
 
 /// Values with their origins. Null origins stand for 0, 1, 2, ...
 struct Source {
@@ -90,10 +90,10 @@ void comparison_sort(const Source& from, const Run& to) {
   for (Index i = 0; i < from.size; ++i) std::tie(to.values[i], to.order[i]) = items[i];
 }
 
-void sort_in_place(const Run& run, int level, Workers& workers);
+void sort_in_place(const Run& run, int depth, Workers& workers);
 
 /// More buckets than values leave so few inversions that one insertion pass ends the job.
-void sort_in_cache(const Source& from, const Run& to, int level, Workers& workers) {
+void sort_in_cache(const Source& from, const Run& to, int depth, Workers& workers) {
   const Index count = 3 * from.size;
   const Buckets bucket_of = spanning(from, count);
   if (!bucket_of.usable()) return comparison_sort(from, to);
@@ -113,11 +113,11 @@ void sort_in_cache(const Source& from, const Run& to, int level, Workers& worker
     to.values[place] = from.values[i];
     to.order[place] = from.origin(i);
   }
-  for (const Run& run : crowded) sort_in_place(run, level + 1, workers);
+  for (const Run& run : crowded) sort_in_place(run, depth + 1, workers);
   insertion_sort(to);
 }
 
-void sort_large(const Source& from, const Run& to, int level, Workers& workers) {
+void sort_large(const Source& from, const Run& to, int depth, Workers& workers) {
   const Index count = std::min(kCoarseBuckets, from.size / 1024);
   const Buckets bucket_of = spanning_bulk(from, count);
   if (!bucket_of.usable()) return comparison_sort(from, to);
@@ -144,23 +144,23 @@ void sort_large(const Source& from, const Run& to, int level, Workers& workers) 
   });
   workers.for_each(
       count, 8.0 * static_cast<double>(from.size) / static_cast<double>(count),
-      [&](Index b) { sort_in_place(to.part(starts[b], starts[b + 1]), level + 1, workers); });
+      [&](Index b) { sort_in_place(to.part(starts[b], starts[b + 1]), depth + 1, workers); });
 }
 
-void sort_into(const Source& from, const Run& to, int level, Workers& workers) {
-  if (level >= kMostLevels) return comparison_sort(from, to);
-  if (from.size <= kCacheSize) return sort_in_cache(from, to, level, workers);
-  sort_large(from, to, level, workers);
+void sort_into(const Source& from, const Run& to, int depth, Workers& workers) {
+  if (depth >= kMostDepth) return comparison_sort(from, to);
+  if (from.size <= kCacheSize) return sort_in_cache(from, to, depth, workers);
+  sort_large(from, to, depth, workers);
 }
 
-void sort_in_place(const Run& run, int level, Workers& workers) {
+void sort_in_place(const Run& run, int depth, Workers& workers) {
   if (run.size <= kInsertionSize) return insertion_sort(run);
   if (std::is_sorted(run.values, run.values + run.size)) return;
   Buffer<double> values(run.size);
   Buffer<Index> order(run.size);
   std::copy_n(run.values, run.size, values.data());
   std::copy_n(run.order, run.size, order.data());
-  sort_into({values.data(), order.data(), run.size}, run, level, workers);
+  sort_into({values.data(), order.data(), run.size}, run, depth, workers);
 }
 
 }  // namespace

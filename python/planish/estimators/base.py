@@ -26,6 +26,7 @@ ModelT = TypeVar("ModelT", bound=core.Model)
 
 CRITERIA = core.Criterion.__members__
 KERNELS = core.Kernel.__members__
+_INTERVAL_KINDS = core.IntervalKind.__members__
 
 
 class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ignore[misc]
@@ -37,6 +38,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     #: The smoothing parameters. A search's curve runs over the first that is not fixed.
     _smoothing: ClassVar[tuple[str, ...]]
+    #: The fitted attributes that tell of the training, which loading a pickle does not repeat
+    _training: ClassVar[tuple[str, ...]] = ()
 
     @property
     def _one_predictor_only(self) -> bool:
@@ -260,18 +263,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> [end.round(1) for end in model.predict_interval([3.5])]
         [array([2.2]), array([4.8])]
         """
-        from scipy.special import stdtrit
-
-        queries = self._queries(X)
-        if not 0 < _options.number("level", level) < 1:
-            raise _options.refusal("level", "between 0 and 1, such as 0.95", level)
-        adds_noise = _options.choice("kind", kind, {"confidence": False, "prediction": True})
-        value, error = self._model.estimate(queries, self._threads)
-        sigma, dof = self._model.noise(self._threads)
-        if adds_noise:
-            error = np.sqrt(error**2 + sigma**2)
-        error *= -stdtrit(dof, (1 - level) / 2)
-        return value - error, value + error
+        queries, coverage = self._queries(X), _options.number("level", level)
+        what = _options.choice("kind", kind, _INTERVAL_KINDS)
+        return self._model.interval(queries, coverage, what, self._threads)
 
     def derivative(self, X: Data, order: int = 1) -> Floats:
         """Give a derivative in the units of X, per day for dates.

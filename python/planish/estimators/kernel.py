@@ -72,11 +72,11 @@ class KernelRegression(Smoother[core.KernelRegression]):
         return self.kernel == "spline"
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
-        return core.KernelRegression(
-            call,
-            self._distances("bandwidth", axes),
-            _options.choice("kernel", self.kernel, KERNELS),
-            _options.whole("degree", self.degree),
-            _options.flag("scale", self.scale),
-            self._criterion,
+        options = core.KernelOptions(
+            bandwidth=self._distances("bandwidth", axes),
+            kernel=_options.choice("kernel", self.kernel, KERNELS),
+            degree=_options.whole("degree", self.degree),
+            scale=_options.flag("scale", self.scale),
+            criterion=self._criterion,
         )
+        return core.KernelRegression(call, options)

@@ -64,10 +64,10 @@ class KNNRegression(Smoother[core.KNNRegression]):
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KNNRegression:
-        return core.KNNRegression(
-            call,
-            _options.smoothing("k", self.k),
-            _options.choice("weights", self.weights, _RANK_WEIGHTS),
-            _options.flag("scale", self.scale),
-            self._criterion,
+        options = core.KNNOptions(
+            k=_options.smoothing("k", self.k),
+            weights=_options.choice("weights", self.weights, _RANK_WEIGHTS),
+            scale=_options.flag("scale", self.scale),
+            criterion=self._criterion,
         )
+        return core.KNNRegression(call, options)

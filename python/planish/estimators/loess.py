@@ -81,17 +81,19 @@ class Loess(Smoother[core.Loess]):
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
-        return core.Loess(
-            call,
-            _options.smoothing("span", self.span),
-            _options.whole("degree", self.degree),
-            _options.whole("robust_iterations", self.robust_iterations),
-            _options.choice("kernel", self.kernel, _COMPACT_KERNELS),
-            None if self.neighbors is None else _options.whole("neighbors", self.neighbors),
-            _options.choice("surface", self.surface, _SURFACES),
-            _options.flag("scale", self.scale),
-            self._criterion,
+        options = core.LoessOptions(
+            span=_options.smoothing("span", self.span),
+            degree=_options.whole("degree", self.degree),
+            robust_iterations=_options.whole("robust_iterations", self.robust_iterations),
+            kernel=_options.choice("kernel", self.kernel, _COMPACT_KERNELS),
+            neighbors=None
+            if self.neighbors is None
+            else _options.whole("neighbors", self.neighbors),
+            surface=_options.choice("surface", self.surface, _SURFACES),
+            scale=_options.flag("scale", self.scale),
+            criterion=self._criterion,
         )
+        return core.Loess(call, options)
 
     @property
     def robustness_weights_(self) -> Floats:

@@ -13,6 +13,7 @@ from planish._types import Distance, Floats, Smoothing
 from planish.estimators.base import Smoother
 
 _SOLVERS = core.Solver.__members__
+_UNIT_FIELDS = ("centers", "spreads", "coefficients", "intercept")
 
 
 class _Network(Smoother[core.RBFModel]):
@@ -131,6 +132,8 @@ class RBFNetwork(_Network):
     array([2.])
     """
 
+    _training = ("loss_curve_", "n_iter_", "n_centers_")
+
     def __init__(
         self,
         n_centers: int | str = "auto",
@@ -169,21 +172,21 @@ class RBFNetwork(_Network):
         return int(state)
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
-        model = core.RBFNetwork(
-            call,
-            None
+        options = core.RBFOptions(
+            n_centers=None
             if _options.is_auto(self.n_centers)
             else _options.whole("n_centers", self.n_centers),
-            self._distances("spread", axes),
-            _options.smoothing("ridge", self.ridge),
-            _options.choice("solver", self.solver, _SOLVERS),
-            _options.flag("train_units", self.train_units),
-            _options.whole("max_iter", self.max_iter),
-            _options.number("tol", self.tol),
-            self._seed(),
-            _options.flag("scale", self.scale),
-            self._criterion,
+            spread=self._distances("spread", axes),
+            ridge=_options.smoothing("ridge", self.ridge),
+            solver=_options.choice("solver", self.solver, _SOLVERS),
+            train_units=_options.flag("train_units", self.train_units),
+            max_iter=_options.whole("max_iter", self.max_iter),
+            tol=_options.number("tol", self.tol),
+            seed=self._seed(),
+            scale=_options.flag("scale", self.scale),
+            criterion=self._criterion,
         )
+        model = core.RBFNetwork(call, options)
         if not model.converged:
             message = (
                 f"training has not converged in max_iter={self.max_iter} steps; raise it or tol"
@@ -195,13 +198,15 @@ class RBFNetwork(_Network):
         return model
 
     def _chosen(self) -> dict[str, Any]:
-        names = ("centers", "spreads", "coefficients", "intercept")
-        return {**super()._chosen(), **dict(zip(names, self._model.units(), strict=True))}
+        return {**super()._chosen(), **dict(zip(_UNIT_FIELDS, self._model.units(), strict=True))}
 
     def _rebuild(
         self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
     ) -> core.RBFModel:
-        return core.RBFNetwork.restore(call, scale=bool(params["scale"]), **chosen)
+        options = core.RBFOptions(
+            spread=chosen["spread"], ridge=chosen["ridge"], scale=bool(params["scale"])
+        )
+        return core.RBFNetwork.restore(call, options, *(chosen[name] for name in _UNIT_FIELDS))
 
 
 class ExactRBFNetwork(_Network):
@@ -257,10 +262,10 @@ class ExactRBFNetwork(_Network):
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
-        return core.ExactRBFNetwork(
-            call,
-            self._distances("spread", axes),
-            _options.smoothing("ridge", self.ridge),
-            _options.flag("scale", self.scale),
-            self._criterion,
+        options = core.ExactRBFOptions(
+            spread=self._distances("spread", axes),
+            ridge=_options.smoothing("ridge", self.ridge),
+            scale=_options.flag("scale", self.scale),
+            criterion=self._criterion,
         )
+        return core.ExactRBFNetwork(call, options)

@@ -23,9 +23,9 @@ class _Spline(Smoother[core.Spline]):
     def _one_predictor_only(self) -> bool:
         return True
 
-    def _penalty(self) -> tuple[float | list[float] | None, float | None]:
-        df = None if self.df is None else _options.number("df", self.df)
-        return _options.smoothing("lam", self.lam), df
+    @property
+    def _df(self) -> float | None:
+        return None if self.df is None else _options.number("df", self.df)
 
     def _chosen(self) -> dict[str, Any]:
         return {**super()._chosen(), "df": None}
@@ -103,7 +103,12 @@ class SmoothingSpline(_Spline):
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
-        return core.SmoothingSpline(call, *self._penalty(), self._criterion)
+        options = core.SmoothingSplineOptions(
+            lam=_options.smoothing("lam", self.lam),
+            df=self._df,
+            criterion=self._criterion,
+        )
+        return core.SmoothingSpline(call, options)
 
 
 class PenalizedSpline(_Spline):
@@ -166,11 +171,12 @@ class PenalizedSpline(_Spline):
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
-        return core.PenalizedSpline(
-            call,
-            *self._penalty(),
-            _options.whole("n_basis", self.n_basis),
-            _options.whole("degree", self.degree),
-            _options.whole("penalty_order", self.penalty_order),
-            self._criterion,
+        options = core.PenalizedSplineOptions(
+            lam=_options.smoothing("lam", self.lam),
+            df=self._df,
+            n_basis=_options.whole("n_basis", self.n_basis),
+            degree=_options.whole("degree", self.degree),
+            penalty_order=_options.whole("penalty_order", self.penalty_order),
+            criterion=self._criterion,
         )
+        return core.PenalizedSpline(call, options)

@@ -5,6 +5,17 @@
 
 #include "planish/types.hpp"
 
+// The interpolated surface, after Cleveland, Devlin and Grosse (1988). Within a cell, a quantity is
+//
+//     f(x) = sum over the vertices v of   f(v)  L_v1(x_1) ... L_vp(x_p),
+//
+// where the L are the cubic Lagrange polynomials through four even nodes.
+//
+//     o--o--o--o-----o-----o-----o
+//     o  o  o  o                 |      Cells are halved where the blend misses exact fits,
+//     o  o  o  o     o     o     o      and share their vertices.
+//     o--o--o--o                 |
+
 namespace planish::detail {
 
 /// Cells on which a local fit is interpolated by cubics through exact fits at 4^p vertices each.
@@ -23,7 +34,7 @@ class Mesh {
   friend class MeshBuilder;
   using Corner = std::array<double, kMostPredictors>;
 
-  static constexpr Index kNodes = 4;  ///< Along each axis
+  static constexpr Index kNodes = 4;  ///< The vertices of a cell along each axis
   /// A cell reaches this share of its sides beyond them.
   static constexpr double kSlack = 1e-6;
 
@@ -56,7 +67,7 @@ class Mesh {
   Eigen::MatrixXd axes_;  ///< One a column
   std::vector<Cell> cells_;
   Eigen::MatrixXd vertices_;
-  Eigen::MatrixXd fits_;  ///< The value and the logarithm of the influence at each vertex
+  Eigen::MatrixXd fits_;  ///< The value and the logarithm of the unit leverage at each vertex
 };
 
 }  // namespace planish::detail

@@ -1,18 +1,18 @@
 #include "local/space/mesh_builder.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <map>
 #include <numeric>
 
 #include "support/median.hpp"
+#include "support/svd.hpp"
 
 namespace planish::detail {
 namespace {
 
 /// A cell must match its exact fits within this share of the surface's spread.
 constexpr double kTolerance = 0.01;
-/// And within this in the logarithm of the influence, which sets leverages and standard errors.
-constexpr double kInfluenceTolerance = 0.12;
+/// And within this in the logarithm of the unit leverage, which sets leverages and standard errors.
+constexpr double kLeverageTolerance = 0.12;
 
 Index digit(Index vertex, Index axis) { return (vertex >> (2 * axis)) & 3; }
 
@@ -47,7 +47,7 @@ class MeshBuilder {
         mesh_(dimension_),
         places_(tree.sites()) {}
 
-  /// A level at a time, so that its exact fits run side by side.
+  /// One generation of cells at a time, so that its exact fits run side by side.
   Mesh build() && {
     std::vector<Pending> pending{{0, std::vector<Index>(tree_.sites())}};
     std::iota(pending[0].sites.begin(), pending[0].sites.end(), 0);
@@ -55,7 +55,7 @@ class MeshBuilder {
     const Eigen::VectorXd sample =
         fit_(points_of(tree_, evenly_spread(pending[0].sites, 32))).row(0);
     tolerance_ << kTolerance * spread_of(sample) + 1e-12 * sample.cwiseAbs().maxCoeff() + 1e-300,
-        kInfluenceTolerance;
+        kLeverageTolerance;
     while (!pending.empty()) {
       std::erase_if(pending,
                     [&](const Pending& p) { return std::ssize(p.sites) < 2 * mesh_.per_cell_; });
@@ -118,10 +118,10 @@ class MeshBuilder {
     };
     Eigen::MatrixXd sample = points_of(tree_, evenly_spread(sites, 1024));
     sample.colwise() -= sample.rowwise().mean().eval();
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> principal(sample * sample.transpose());
-    const double along_principal = volume_along(principal.eigenvectors());
+    const Eigen::MatrixXd principal = SmallSvd(sample.transpose()).v.rowwise().reverse();
+    const double along_principal = volume_along(principal);
     if (along_principal < volume_along(Eigen::MatrixXd::Identity(dimension_, dimension_)) / 2)
-      volume_along(principal.eigenvectors());
+      volume_along(principal);
   }
 
   void fit_checks(std::vector<Pending>& pending) {
@@ -138,10 +138,13 @@ class MeshBuilder {
     for (Index k = 0; k < fits.cols(); ++k) exact_.at(unknown[k]) = fits.col(k);
   }
 
-  /// Only where much is empty, since a cell that moves shares no vertices with its neighbours.
+  /// Shrinks a cell to its rows along the axes where much is empty. It does so only there, since a
+  /// cell that moves shares no vertices with its neighbours.
   void tighten(Cell& cell, const Cell& bounds) const {
     for (Index j = 0; j < dimension_; ++j) {
-      if (bounds.sides()[j] > 0.21 * cell.sides()[j]) continue;
+      // Just above a fifth, so that no grid lies exactly on the limit.
+      constexpr double kMostlyEmpty = 0.21;
+      if (bounds.sides()[j] > kMostlyEmpty * cell.sides()[j]) continue;
       cell.low[j] = bounds.low[j];
       cell.high[j] = bounds.high[j];
     }
@@ -243,9 +246,9 @@ class MeshBuilder {
   const ExactFits& fit_;
   Index dimension_;
   Mesh mesh_;
-  std::vector<Corner> places_;  ///< Of the sites, along the cells' axes
+  std::vector<Corner> places_;  ///< The sites' coordinates along the cells' axes
   Eigen::Array2d tolerance_;
-  std::map<Index, Eigen::Vector3d> exact_;  ///< By site
+  std::map<Index, Eigen::Vector3d> exact_;  ///< The exact fits at the sites that were checked
   std::map<Corner, Index> known_;           ///< The vertices
 };
 

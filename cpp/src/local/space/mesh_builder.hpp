@@ -7,8 +7,8 @@
 
 namespace planish::detail {
 
-/// Exact fits at points, one a column: the value, the logarithm of the influence, and the window's
-/// width.
+/// Exact fits at points, one a column: the value, the logarithm of the unit leverage, and the
+/// window's width.
 using ExactFits = std::function<Eigen::Matrix3Xd(const Eigen::MatrixXd& points)>;
 
 /// Halves each cell until it is no wider than the window and matches exact fits at some of its own

@@ -28,10 +28,10 @@ constexpr auto kAddProducts = []<int... K>(std::integer_sequence<int, K...>) {
 
 }  // namespace
 
-PointFitter::PointFitter(const SpaceData& data, const LocalSpec& spec, double gaussian_depth)
+PointFitter::PointFitter(const SpaceResponse& data, const LocalSpec& spec, double gaussian_cutoff)
     : data_(data),
       spec_(spec),
-      depth_(gaussian_depth),
+      cutoff_(gaussian_cutoff),
       predictors_(data.tree.dimension()),
       terms_(term_count(predictors_, spec.degree)),
       search_(data.tree),
@@ -40,7 +40,7 @@ PointFitter::PointFitter(const SpaceData& data, const LocalSpec& spec, double ga
       sums_(terms_ * (terms_ + 1)),
       normal_(terms_ + 1, terms_),
       coefficients_(terms_),
-      dual_(terms_) {
+      equivalent_kernel_(terms_) {
   design_.col(0).setOnes();
   result_.gradient = Eigen::VectorXd::Zero(predictors_);
 }
@@ -51,9 +51,9 @@ double PointFitter::nearest_distance() {
   return nearest_search_.radius(point_, loses_site ? 2 : 1);
 }
 
-void PointFitter::set_window(const Reach& reach) {
-  const double h = reach.neighbors > 0 ? reach.stretch * search_.radius(point_, reach.neighbors)
-                                       : reach.bandwidth;
+void PointFitter::set_window(const WindowSize& size) {
+  const double h =
+      size.neighbors > 0 ? size.stretch * search_.radius(point_, size.neighbors) : size.bandwidth;
   if (is_compact(spec_.kernel)) {
     window_ = {h, h - data_.scaling.tolerance(data_.scaling.size_of(point_), h), 0};
     return;
@@ -62,7 +62,7 @@ void PointFitter::set_window(const Reach& reach) {
   const double nearest = nearest_distance();
   const double needed =
       terms_ == 1 ? nearest : search_.radius(point_, std::min(terms_ + 1, data_.tree.rows()));
-  window_ = {h, std::sqrt(square(needed) + 2 * depth_ * h * h) * (1 + 1e-14), square(nearest)};
+  window_ = {h, std::sqrt(square(needed) + 2 * cutoff_ * h * h) * (1 + 1e-14), square(nearest)};
 }
 
 void PointFitter::weigh(Index first, Index count) {
@@ -102,7 +102,8 @@ void PointFitter::expand(Index first, Index count) {
     for (Index i = 0; spec_.degree > 1 && i <= j; ++i) column(k++) = column(1 + i) * column(1 + j);
   }
   for (Index i = 0; i < count; i += kLanes) {
-    (Lanes::load(weights_.sites->y + first + i, count - i, 0) - level_).store(&design_(i, terms_));
+    (Lanes::load(weights_.sites->y + first + i, count - i, 0) - y_origin_)
+        .store(&design_(i, terms_));
   }
 }
 
@@ -116,7 +117,7 @@ void PointFitter::for_chunks(const Visit& visit) {
       expand(first, count);
       if (const Index own = omission_ ? omission_->site - first : -1; own >= 0 && own < count) {
         weight_[own] = kernel_[own] * omission_->rest.weight;
-        design_(own, terms_) = omission_->rest.y - level_;
+        design_(own, terms_) = omission_->rest.y - y_origin_;
       }
       visit(first, count);
     }
@@ -141,7 +142,8 @@ void PointFitter::sum_normal_equations() {
 
 /// By the normal equations, unless they would lose digits.
 bool PointFitter::solve_quickly() {
-  constexpr double kMostLoss = 1e5;
+  // A pivot then keeps eleven digits, which leaves the value the eight that are promised.
+  constexpr double kMostCancellation = 1e5;
   // L D L' in place, with D on the diagonal. Eigen's own has too much overhead for so few terms.
   for (Index a = 0; a < terms_; ++a) {
     const double squares = normal_(a, a);
@@ -149,24 +151,25 @@ bool PointFitter::solve_quickly() {
       const double factor = normal_(a, j) * normal_(j, j);
       for (Index b = a; b <= terms_; ++b) normal_(b, a) -= factor * normal_(b, j);
     }
-    if (!(normal_(a, a) * kMostLoss >= squares && normal_(a, a) > kLeastPivot)) return false;
+    if (!(normal_(a, a) * kMostCancellation >= squares && normal_(a, a) > kLeastPivot))
+      return false;
     const double inverse = 1 / normal_(a, a);
     for (Index b = a + 1; b <= terms_; ++b) normal_(b, a) *= inverse;
   }
   for (Index a = 0; a < terms_; ++a) {
-    dual_[a] = a == 0 ? 1 : 0;
-    for (Index j = 0; j < a; ++j) dual_[a] -= normal_(a, j) * dual_[j];
+    equivalent_kernel_[a] = a == 0 ? 1 : 0;
+    for (Index j = 0; j < a; ++j) equivalent_kernel_[a] -= normal_(a, j) * equivalent_kernel_[j];
   }
   for (Index a = terms_ - 1; a >= 0; --a) {
     coefficients_[a] = normal_(terms_, a);
-    dual_[a] /= normal_(a, a);
+    equivalent_kernel_[a] /= normal_(a, a);
     for (Index b = a + 1; b < terms_; ++b) {
       coefficients_[a] -= normal_(b, a) * coefficients_[b];
-      dual_[a] -= normal_(b, a) * dual_[b];
+      equivalent_kernel_[a] -= normal_(b, a) * equivalent_kernel_[b];
     }
   }
   result_.terms = terms_;
-  return dual_[0] * normal_(0, 0) < kMostLoss;
+  return equivalent_kernel_[0] * normal_(0, 0) < kMostCancellation;
 }
 
 /// By rotations, which square nothing, and without the directions that the window does not support.
@@ -204,7 +207,7 @@ void PointFitter::solve_carefully() {
   const Eigen::MatrixXd r = pivot.cwiseSqrt().asDiagonal() * reduced.transpose();
   const auto [basis, images] = supported_basis(r.leftCols(terms_), predictors_);
   coefficients_ = basis * (images.transpose() * r.col(terms_));
-  dual_ = basis * basis.row(0).transpose();
+  equivalent_kernel_ = basis * basis.row(0).transpose();
   result_.terms = basis.cols();
 }
 
@@ -212,24 +215,25 @@ double PointFitter::variance() {
   Lanes total = 0.0;
   for_chunks([&](Index first, Index count) {
     for (Index i = 0; i < count; i += kLanes) {
-      Lanes share = dual_[0];
-      for (Index k = 1; k < terms_; ++k) share += dual_[k] * Lanes::load(&design_(i, k));
+      Lanes share = equivalent_kernel_[0];
+      for (Index k = 1; k < terms_; ++k)
+        share += equivalent_kernel_[k] * Lanes::load(&design_(i, k));
       share *= Lanes::load(&kernel_[i]);
-      total += share * Lanes::load(weights_.noise + first + i, count - i, 0) * share;
+      total += share * Lanes::load(weights_.squared + first + i, count - i, 0) * share;
     }
   });
   return sum(total);
 }
 
-const PointFit& PointFitter::fit(const double* point, const Reach& reach,
+const PointFit& PointFitter::fit(const double* point, const WindowSize& size,
                                  const SiteWeights& weights, const Omission* omission) {
   point_ = point;
   weights_ = weights;
   omission_ = omission;
-  set_window(reach);
+  set_window(size);
   result_.width = window_.h;
   const Index near = data_.tree.site_near(point);
-  level_ = weights.sites->weight[near] > 0 ? weights.sites->y[near] : 0;
+  y_origin_ = weights.sites->weight[near] > 0 ? weights.sites->y[near] : 0;
   normal_(0, 0) = 0;
   if (window_.radius > 0) sum_normal_equations();
   if (normal_(0, 0) == 0) {
@@ -241,17 +245,18 @@ const PointFit& PointFitter::fit(const double* point, const Reach& reach,
       sum_normal_equations();
     }
   }
-  // The level may have come from a wild y just outside the window, and would then cost digits.
-  if (const double mean = level_ + normal_(terms_, 0) / normal_(0, 0);
-      std::abs(level_) > 1e3 * std::abs(mean)) {
-    level_ = 0;
+  // The origin of y may have come from a wild y just outside the window, and would then cost
+  // digits.
+  if (const double mean = y_origin_ + normal_(terms_, 0) / normal_(0, 0);
+      std::abs(y_origin_) > 1e3 * std::abs(mean)) {
+    y_origin_ = 0;
     sum_normal_equations();
   }
   if (!solve_quickly()) solve_carefully();
-  result_.value = level_ + coefficients_[0];
-  result_.influence = dual_[0];
+  result_.value = y_origin_ + coefficients_[0];
+  result_.unit_leverage = equivalent_kernel_[0];
   if (spec_.degree > 0) result_.gradient = coefficients_.segment(1, predictors_) / window_.h;
-  result_.variance = weights.noise ? variance() : 0;
+  result_.variance = weights.squared ? variance() : 0;
   return result_;
 }
 

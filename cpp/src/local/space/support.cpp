@@ -1,9 +1,8 @@
 #include "local/space/support.hpp"
 
-#include <Eigen/SVD>
-
-#include "local/local_smoother.hpp"
+#include "local/local_spec.hpp"
 #include "support/givens.hpp"
+#include "support/svd.hpp"
 
 namespace planish::detail {
 
@@ -25,10 +24,10 @@ SupportedBasis supported_basis(const Eigen::MatrixXd& r, Index predictors) {
       image -= images.leftCols(kept) * shares;
       rest -= basis.leftCols(kept) * shares;
     }
-    const Eigen::JacobiSVD<Eigen::MatrixXd> svd(image, Eigen::ComputeThinU | Eigen::ComputeThinV);
-    for (Index k = 0; k < count && square(svd.singularValues()[k]) > kLeastSupport; ++k) {
-      images.col(kept) = svd.matrixU().col(k);
-      basis.col(kept++) = rest * svd.matrixV().col(k) / svd.singularValues()[k];
+    const SmallSvd svd(std::move(image));
+    for (Index k = 0; k < count && square(svd.values[k]) > kLeastSupport; ++k) {
+      images.col(kept) = svd.u.col(k);
+      basis.col(kept++) = rest * svd.v.col(k) / svd.values[k];
     }
   }
   return {basis.leftCols(kept), images.leftCols(kept)};

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "local/backend.hpp"
+#include "local/weighted_axis.hpp"
+#include "local/windows.hpp"
+
+namespace planish::detail {
+
+/// A response on one predictor, with the sums that no span or bandwidth changes.
+struct AxisProblem {
+  AxisProblem(std::shared_ptr<const SortedAxis> axis, const Rows& rows, const LocalSpec& local_spec,
+              Workers& workers)
+      : spec(local_spec), data(std::move(axis), rows, workers), plain(data, spec, workers) {}
+
+  LocalSpec spec;
+  AxisResponse data;
+  WeightedAxis plain;  ///< The sums under the sample weights
+};
+
+/// Local fits on one predictor, in time linear in rows plus queries. `block_fit.hpp` has the
+/// method.
+class AxisBackend final : public LocalBackend {
+ public:
+  /// Rough cost of one query.
+  static constexpr double kNanoseconds = 25;
+
+  AxisBackend(std::shared_ptr<const AxisProblem> problem, Windows windows, Workers& workers);
+
+  [[nodiscard]] const RowOrder& order() const override { return axis_; }
+  [[nodiscard]] const OrderedResponse& response() const override { return problem_->data; }
+  [[nodiscard]] const Windows& windows() const { return windows_; }
+
+  Buffer<double> reweigh(Buffer<double> weights, Workers& workers) override;
+  [[nodiscard]] const double* robust_weights() const override {
+    return robust_ ? robust_->row_weights() : nullptr;
+  }
+
+  void evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const override;
+  ErrorSums sum_over_sites(const FitRequest& request, bool subsample, const SiteTask& task,
+                           Workers& workers) const override;
+
+ private:
+  class Fitter;
+
+  void prepare(const FitRequest& request, Workers& workers) const;
+  /// Fits under the robustness weights, if there are any. `omitted` is null, or has a row a query.
+  void fit(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
+           LocalFits& fits) const;
+  void retry(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
+             LocalFits& fits) const;
+
+  std::shared_ptr<const AxisProblem> problem_;
+  const SortedAxis& axis_;
+  Windows windows_;
+  std::unique_ptr<WeightedAxis> robust_;
+};
+
+}  // namespace planish::detail

@@ -1,0 +1,91 @@
+#include "local/local_smoother.hpp"
+
+#include "local/robustness.hpp"
+#include "support/scratch.hpp"
+
+namespace planish::detail {
+
+LocalSmoother::LocalSmoother(std::unique_ptr<LocalBackend> backend, const LocalSpec& spec,
+                             Workers& workers)
+    : backend_(std::move(backend)), spec_(spec) {
+  Robustness robustness(backend_->response());
+  Buffer<double> values;  // Residuals, which then become weights
+  for (int iteration = 0; iteration < spec.robust_iterations; ++iteration) {
+    workers.checkpoint();
+    if (values.empty()) values = Buffer<double>(backend_->order().rows());
+    find_absolute_residuals(values.data(), workers);
+    if (!robustness.reweigh(values.data(), workers)) return;
+    values = backend_->reweigh(std::move(values), workers);
+  }
+}
+
+void LocalSmoother::find_absolute_residuals(double* residuals, Workers& workers) const {
+  const RowOrder& order = backend_->order();
+  const double* y = backend_->response().y.data();
+  const auto task = [&](SiteFitter& fitter, Index begin, Index end) {
+    const Scratch<LocalFits> fits;
+    fitter.fit_sites(begin, end, *fits);
+    const double* value = fits->value.data();
+    order.for_rows(begin, end, [=](Index site, Index row) {
+      residuals[row] = std::abs(y[row] - value[site - begin]);
+    });
+    return ErrorSums{};
+  };
+  backend_->sum_over_sites({}, false, task, workers);
+}
+
+ErrorSums LocalSmoother::visit_rows(const Visit& visit, Workers& workers) const {
+  const RowOrder& order = backend_->order();
+  const OrderedResponse& response = backend_->response();
+  const double* robust_weights = backend_->robust_weights();
+  const auto task = [&](SiteFitter& fitter, Index begin, Index end) {
+    const Scratch<LocalFits> scratch;
+    LocalFits& fits = *scratch;
+    fitter.fit_sites(begin, end, fits);
+    RowSink sink(visit.take);
+    std::vector<RowOfSite> dominant;
+    std::vector<RowFit> unfinished;
+    order.for_rows(begin, end, [&](Index site, Index row) {
+      const Index j = site - begin;
+      const double weight = response.weight(row);
+      const double robust_weight = robust_weights ? robust_weights[row] : weight;
+      const double leverage = fits.unit_leverage[j] * (fits.unweighted[j] ? weight : robust_weight);
+      const RowFit fit{.input_row = order.input_row(row),
+                       .y = response.y[row],
+                       .score_weight = response.score_weight(row),
+                       .fitted = fits.value[j],
+                       .leverage = leverage,
+                       .loo_residual = (response.y[row] - fits.value[j]) / (1 - leverage),
+                       // A row that robustness rejects is an outlier, not a sample of the noise.
+                       .noise_weight = robust_weight > 0 ? weight : 0,
+                       .squared_row = fits.variance[j]};
+      if (!visit.leave_out || !(1 - leverage < kLeastOthersShare)) return sink.add(fit);
+      dominant.push_back({site, row});
+      unfinished.push_back(fit);
+    });
+    for (Index first = 0; first < std::ssize(dominant); first += kBatchSize) {
+      const Index count = std::min(kBatchSize, std::ssize(dominant) - first);
+      fitter.fit_without(std::span(dominant).subspan(first, count), fits);
+      for (Index k = 0; k < count; ++k) {
+        RowFit& fit = unfinished[first + k];
+        fit.loo_residual = fit.y - fits.value[k];
+        sink.add(fit);
+      }
+    }
+    return sink.finish();
+  };
+  FitRequest request{.unit_leverage = true};
+  if (visit.squared_rows) request.squares = SquareSum::plain;
+  return backend_->sum_over_sites(request, visit.subsample, task, workers);
+}
+
+Eigen::VectorXd LocalSmoother::robustness_weights() const {
+  const RowOrder& order = backend_->order();
+  const double* robust_weights = backend_->robust_weights();
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(order.rows());
+  for (Index row = 0; robust_weights && row < order.rows(); ++row)
+    weights[order.input_row(row)] = robust_weights[row] / backend_->response().weight(row);
+  return weights;
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "local/factory.hpp"
+#include "local/space/support.hpp"
+#include "models/sample.hpp"
+#include "support/check.hpp"
+
+namespace planish::detail {
+
+inline void check_degree(int degree, Index predictors) {
+  if (predictors == 1) return require_between("degree", degree, 0, 3);
+  require(0 <= degree && degree <= 2, "degree", degree, "from 0 to 2 with several predictors");
+  constexpr Index kMostTerms = 256;
+  require(term_count(predictors, degree) <= kMostTerms, "degree",
+          text(degree, ", which gives ", term_count(predictors, degree)),
+          "low enough to give at most ", kMostTerms, " terms with ", predictors, " predictors");
+}
+
+inline void check_neighbors(Index neighbors, Index rows) {
+  require(neighbors >= 2 && neighbors <= rows, "neighbors", neighbors,
+          "from 2 to the number of usable rows, ", rows);
+}
+
+/// The factory of the local smoothers of some rows, on the part of their design that it needs.
+inline LocalFactory local_factory(const UsableRows& usable, const LocalSpec& spec, bool scale,
+                                  Workers& workers) {
+  const Rows rows = usable.rows();
+  return rows.predictors() == 1
+             ? LocalFactory::on_axis(usable.design().axis(workers), rows, spec, workers)
+             : LocalFactory::in_space(usable.design().space(scale, workers), rows, spec, workers);
+}
+
+inline void check_robust_iterations(int iterations) {
+  require_between("robust_iterations", iterations, 0, 1000);
+}
+
+}  // namespace planish::detail
