@@ -182,6 +182,39 @@ def test_months_as_numbers_need_their_heading_and_their_shape():
         assert read(text).dtypes.iloc[0].kind == "f"
 
 
+@pytest.mark.parametrize(
+    "names", ["Year+Day", "Year+Quarter", "Year+Week", "Year+Month+Hour", "Date+Minute"]
+)
+def test_a_join_does_not_contradict_a_heading(names):
+    text = "Date,Year,Quarter,Month,Week,Day,Hour,Minute\n2020-02-03,2020,1,2,6,3,4,5\n"
+    with pytest.raises(ValueError, match=f"cannot join {names.split('+')[-1]}: it would count as"):
+        read(text, columns=names)
+
+
+def test_mm_after_the_hour_is_the_minute():
+    table = read("YY MM DD hh mm\n2020 01 02 03 04\n", columns="YY+MM+DD+hh+mm")
+    assert table.iloc[0, 0] == pd.Timestamp("2020-01-02 03:04")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("Time,Date,Close", "0{0}:00,2020-01-02,{0}", []),
+        ("Time,Date,Close", "0{0}:00,2020-01-02,{0}", ["--x", "Time+Date"]),
+        ("Date,Symbol,Time,Close", "2020-01-02,A,0{0}:00,{0}", []),
+        ("Date,Hour,Level", "2020-01-02,{0},{0}", []),
+    ],
+)
+def test_times_of_day_in_any_column(smooth, header, row, options):
+    result, _ = smooth("\n".join([header, *map(row.format, range(6))]), *options)
+    assert result.iloc[5, 0] == "2020-01-02T05:00:00"
+    assert_allclose(result["fitted"], range(6), atol=1e-9)
+
+
+def test_monthly_amounts_are_no_months():
+    assert read("Monthly rent\n1850.10\n1900.05\n")["Monthly rent"].tolist() == [1850.1, 1900.05]
+
+
 def test_joining_columns_by_name(smooth):
     text = "a,b,c,h,y\n1659,1,31,6,1\n1659,2,1,18,2\n1659,,2,0,5\n1659,2,3,6,3\n"
     result, _ = smooth(text, "--x", "A+B+C+H")

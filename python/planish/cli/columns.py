@@ -58,30 +58,39 @@ def _orders_rows(table: Table, name: str) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _with_times(table: Table, days: str) -> str:
-    """Join whole days to a column of times that follows them, as in intraday prices."""
-    last = table.parts(days)[-1]
-    following = table.names[table.names.index(last) + 1 :]
-    if table.kind(days) != "dates" or not following:
-        return days
-    if any(map(_TIME_BUT_MIDNIGHT.search, table.sample(last))):
+def _time_columns(table: Table, days: str, y: str | None) -> list[str]:
+    """Find the time of day: right after the days, or else under a heading that says so."""
+    following = table.names[table.names.index(table.parts(days)[-1]) + 1 :]
+    for name in (*following[:1], table.find("Time")):
+        if name and joined_dates.are_times(table.sample(name)):
+            return [name]
+    if table.parts(days) != [days]:
+        return []  # Days that are joined from parts have taken any hours already.
+    return joined_dates.find_parts(
+        [name for name in table.names if name != y], table.sample, "hour"
+    )
+
+
+def _with_times(table: Table, days: str, y: str | None) -> str:
+    """Join whole days to their times of day, as in intraday prices."""
+    parts = table.parts(days)
+    if table.kind(days) != "dates" or any(map(_TIME_BUT_MIDNIGHT.search, table.sample(parts[-1]))):
         return days
     # Where no day repeats, a column such as "Sunrise" need not be the time of its row.
-    is_intraday = pd.DataFrame([table.sample(part) for part in table.parts(days)]).T.duplicated()
-    if not (is_intraday.any() and joined_dates.are_times(table.sample(following[0]))):
-        return days
-    return table.join(f"{days} {following[0]}", [*table.parts(days), following[0]])
+    is_intraday = pd.DataFrame([table.sample(part) for part in parts]).T.duplicated().any()
+    times = _time_columns(table, days, y) if is_intraday else []
+    return table.join(" ".join([days, *times]), [*parts, *times]) if times else days
 
 
 def _usual_x(table: Table, dates: list[str], y: str | None) -> str | None:
     if len(dates) == 1:
-        return _with_times(table, dates[0])
+        return _with_times(table, dates[0], y)
     others = [name for name in table.names if name != y]
-    parts = joined_dates.find_parts(others, table.sample)
-    if parts and len(parts) < len(table.names) and not dates and not table.find("x"):
-        return _with_times(table, table.join("+".join(parts), parts))
+    parts = joined_dates.find_parts(others, table.sample, "year")
+    if 2 <= len(parts) < len(table.names) and not dates and not table.find("x"):
+        return _with_times(table, table.join("+".join(parts), parts), y)
     found = _first_found(table, (*_DATES, "x"))
-    return found and _with_times(table, found)
+    return found and _with_times(table, found, y)
 
 
 def _choose(

@@ -19,6 +19,8 @@ _HEADINGS = {
     "second": ("second", "ss", "秒"),
 }
 _PARTS = list(_HEADINGS)
+#: These count from 1 as months and days do, and would pass for them.
+_OTHER_PERIODS = ("quarter", "qtr", "q", "week", "wk", "doy", "季度", "周")
 _RANGES = {
     "year": (1000, 9999),
     "month": (1, 12),
@@ -53,10 +55,10 @@ def are_times(cells: list[str]) -> bool:
     return _mostly(looks_like_time, cells)
 
 
-def find_parts(names: list[str], sample: Callable[[str], list[str]]) -> list[str]:
-    """Give the columns headed as a year, a month and so on down, if there are those two."""
+def find_parts(names: list[str], sample: Callable[[str], list[str]], largest: str) -> list[str]:
+    """Give the columns headed as the parts of a date, from ``largest`` down to the first gap."""
     found = []
-    for part in _PARTS:
+    for part in _PARTS[_PARTS.index(largest) :]:
         headed = (name for name in names if _part_named(name) == part)
         fitting = [
             name
@@ -66,7 +68,7 @@ def find_parts(names: list[str], sample: Callable[[str], list[str]]) -> list[str
         if not fitting:
             break
         found.append(fitting[0])
-    return found if len(found) >= 2 else []
+    return found
 
 
 def _numbers(cells: Cells, part: str) -> "pd.Series[float]":
@@ -84,7 +86,18 @@ def _parts_of(names: list[str], parts: list[str]) -> list[str]:
     if len(names) > len(parts):
         raise ValueError(f"cannot join {'+'.join(names)}: a date has no more parts than a second")
     headed = [_part_named(name) or "" for name in names]
-    return headed if sorted(headed) == sorted(parts[: len(names)]) else parts[: len(names)]
+    by_order = parts[: len(names)]
+    if sorted(headed) == sorted(by_order):
+        return headed
+    for name, says, part in zip(names, headed, by_order, strict=True):
+        is_minute = (name.casefold(), part) == ("mm", "minute")  # As in hh mm
+        if (says not in ("", part) and not is_minute) or name.casefold() in _OTHER_PERIODS:
+            raise ValueError(
+                f"cannot join {name}: it would count as the {part}, since a date is joined from "
+                "its year, month, day, hour, minute and second, with no gap. Join other columns, "
+                "or name one alone"
+            )
+    return by_order
 
 
 def _days(cells: dict[str, Cells]) -> "pd.Series[Any]":
@@ -103,7 +116,8 @@ def join(columns: pd.DataFrame) -> "pd.Series[Any]":
     """Join columns of text, of which the first may be dates. A row that lacks a part gets none."""
     columns = columns.dropna()
     names = [str(name) for name in columns]
-    clock = names.pop() if are_times([str(cell) for cell in columns.iloc[:200, -1]]) else None
+    clock = next((name for name in names if are_times([*map(str, columns[name].head(200))])), None)
+    names = [name for name in names if name != clock]
     starts_with_dates = bool(names) and columns[names[0]].dtype.kind == "M"
     if not starts_with_dates and len(names) < 2:
         raise ValueError(
