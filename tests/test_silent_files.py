@@ -136,6 +136,21 @@ def test_a_trailing_remark(sep, rows):
     assert table.attrs["notes"] == ["2 trailing remarks skipped"]
 
 
+def test_a_cell_of_several_lines_may_end_with_the_separator():
+    table = read('x,note,y\n1,"Dear all,\nthanks,",2\n2,b,3\n')
+    assert table.to_numpy().tolist() == [[1, "Dear all, thanks,", 2], [2, "b", 3]]
+
+
+def test_a_line_of_a_workbook_is_its_row():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["A title\nof two lines"], ["x", "y"], [1, 2], [2, "soon"], [3, 4]):
+        book.active.append(row)
+    book.save(file)
+    with pytest.raises(ValueError, match="line 4: 'soon'"):
+        read(file.getvalue())
+    assert read(file.getvalue(), header=2, skip=4)["y"].tolist() == [2, 4]
+
+
 def test_a_word_pushed_out_by_a_decimal_comma_is_no_remark():
     with pytest.raises(ValueError, match=r"line 4 has more fields.*skip=4"):
         read("x,y,town\n1,2,Oslo\n2,3,Bern\n3,4,5,Rome\n")

@@ -40,11 +40,12 @@ def split(line: str, sep: str) -> list[str]:
 def _row_pattern(sep: str) -> re.Pattern[str]:
     """Match a whole row, across the line breaks in its quoted cells.
 
-    A quote at the start of a later line's cell opens that cell. It does not close an earlier one,
-    or two ditto marks would swallow the rows between them.
+    A quote at the start of a later line's cell opens that cell, or two ditto marks would swallow
+    the rows between them. It closes only a cell that began with text, and that ends there.
     """
     mark = re.escape(sep)
     closed = rf'"(?:[^"\n]++|"")*+"|"{_WITHIN_QUOTES}(?<!{mark})"'
+    closed += rf'|"(?![{mark}\n]){_WITHIN_QUOTES}"(?={mark}|$)'
     if sep == SPACES:
         closed = rf'"{_WITHIN_QUOTES}"'
     cell = rf' *+(?:{closed}|(?!"))[^{mark}\n]*+'

@@ -14,6 +14,7 @@ from planish.reading.rows import is_value
 
 _ENGINES: dict[bytes, Any] = {b"PK\x03\x04": "openpyxl", b"\xd0\xcf\x11\xe0": "xlrd"}
 _ROWS_THAT_DECIDE = 200
+_END_OF_ROW = "\x1e"  # A control character, which cells do not hold
 
 
 def is_workbook(data: bytes) -> bool:
@@ -88,5 +89,7 @@ def sheet_as_csv(data: bytes, wanted: str | None) -> tuple[str, str, tuple[str, 
             if not matches:
                 raise ValueError(f"has no sheet {wanted!r}; give --sheet one of {names}")
             name, cells = matches[0], _cells(file, matches[0])
-    text = cells.to_csv(header=False, index=False, lineterminator="\n")
+    # Line breaks within cells go, so that a line has the number of its row in the sheet.
+    text = cells.to_csv(header=False, index=False, lineterminator=_END_OF_ROW)
+    text = text.replace("\r", " ").replace("\n", " ").replace(_END_OF_ROW, "\n")
     return text, name, tuple(other for other in names if other != name)
