@@ -62,8 +62,23 @@ def test_a_short_row_is_refused(style, rows, line):
 def test_a_habit_of_dropping_empty_cells():
     text = "x,y,z,note\n1,2,3\n2,3,4,split\n3,4,5\n4,5,6\n5,6,7\n"
     assert read(text)["z"].tolist() == [3, 4, 5, 6, 7]
+    assert read(text).attrs["notes"] == ["4 short rows taken as lacking the last cells"]
     with pytest.raises(ValueError, match="line 7: '6,8' has 2 of the 4 fields"):
         read(text + "6,8")
+
+
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+def test_a_short_row_where_lines_close_with_a_separator(sep):
+    text = "x,y,z,\n1,2,3,\n2,3,,\n3,4,5,\n4,5,6".replace(",", sep)
+    assert_array_equal(read(text)["z"], [3, NAN, 5, 6])
+    with pytest.raises(ValueError, match=r"line 4: .* has 2 of the 3 fields"):
+        read(text.replace(f"3{sep}4", "3"))
+
+
+@pytest.mark.parametrize("columns", [["y"], ["y", "z"]])
+def test_a_remark_does_not_hide_a_blank(columns):
+    text = "x   y   z\n1  11  91\n2  12  92\n3      93  Provisional\n4  14  94\n"
+    assert_array_equal(read(text, columns=columns)["y"], [11, 12, NAN, 14])
 
 
 def test_blanks_in_aligned_columns():
@@ -133,7 +148,7 @@ def test_a_trailing_remark(sep, rows):
     text = "x y\n" + "1 2\n" * rows + "3 4 Provisional\n5 6* Provisional\n"
     table = read(text.replace(" ", sep))
     assert table["y"].tolist() == [2] * rows + [4, 6]
-    assert table.attrs["notes"] == ["2 trailing remarks skipped"]
+    assert table.attrs["notes"] == ["2 trailing remarks skipped ('Provisional')"]
 
 
 def test_a_cell_of_several_lines_may_end_with_the_separator():

@@ -16,7 +16,7 @@ from planish.reading.missing import BLANKS, MISSING, codes_of_nines
 from planish.reading.numbers import looks_like_number, proven_marks, to_numbers
 from planish.reading.options import ReadOptions
 from planish.reading.parsing import parse
-from planish.reading.quoting import COMMENT, unwrap_cells
+from planish.reading.quoting import COMMENT, SPACES, unwrap_cells
 from planish.reading.rows import FILLER
 from planish.reading.source import Source, read_text
 from planish.reading.widths import is_remark, settle_short_rows, too_many_fields
@@ -67,7 +67,8 @@ class Table:
         rows, self._comment_lines = COMMENT.subn("", rows) if "#" in rows else (rows, 0)
         self._body = rows.encode()
         self._may_have_short_rows = not options.ragged
-        self._remarks = 0
+        self._short_rows = 0
+        self._remarks: list[str] = []
         self._codes_found: list[str] = []
 
     def sample(self, name: str) -> list[str]:
@@ -130,13 +131,18 @@ class Table:
             "title line": layout.title_lines,
             "comment line": self._comment_lines,
             "footer line": layout.footer_lines,
-            "trailing remark": self._remarks,
         }
+        # They are shown, since one such as "million" would belong to its number.
+        words = ", ".join(repr(word[:20]) for word in list(dict.fromkeys(self._remarks))[:5])
+        remarks = f"{_counted(len(self._remarks), 'trailing remark')} skipped ({words})"
+        short = f"{_counted(self._short_rows, 'short row')} taken as lacking the last cells"
         return [
             *([f"sheet {self._sheet!r}"] if self._sheet is not None else []),
             *([f"encoding {self._encoding}"] if self._encoding else []),
             *([f"header on line {layout.header_line}"] if (layout.header_line or 1) > 1 else []),
             *(f"{_counted(count, what)} skipped" for what, count in skipped.items() if count),
+            *([remarks] if self._remarks else []),
+            *([short] if self._short_rows else []),
             *self._codes_found,
         ]
 
@@ -146,10 +152,10 @@ class Table:
         missing = {place: BLANKS if place in as_text else self._missing for place in places}
         frame = parse(self._body, layout.sep, width, missing, as_text, self._options.threads)
         frame.index = pd.RangeIndex(layout.first_line, layout.first_line + len(frame))
-        self._remarks = 0
+        self._remarks = []
         for line, cell in frame.iloc[:, -1].dropna().items():
             if self._layout.takes_remarks and is_remark(str(cell).strip()):
-                self._remarks += 1
+                self._remarks.append(str(cell).strip())
             elif str(cell).strip():
                 raise too_many_fields(line, width)
         return frame
@@ -157,9 +163,15 @@ class Table:
     def _parse_whole_rows(self, places: list[int], as_text: set[int]) -> pd.DataFrame:
         """Parse, and see to short rows. There are none if the last column has no gaps."""
         frame, layout, last = self._parse(places, as_text), self._layout, len(self.names) - 1
-        if not self._may_have_short_rows or (last in places and not frame[last].hasnans):
+        # A word in the last column may be a remark that has slipped into a gap.
+        may_be_remark = layout.sep == SPACES and layout.takes_remarks
+        is_full = last in places and not frame[last].hasnans
+        is_full = is_full and not (may_be_remark and frame[last].dtype.kind not in "if")
+        if not self._may_have_short_rows or is_full:
             return frame
-        settled = settle_short_rows(self._body, layout.sep, last + 1, layout.first_line)
+        settled, self._short_rows = settle_short_rows(
+            self._body, layout.sep, last + 1, layout.first_line, layout.takes_remarks
+        )
         self._may_have_short_rows = False
         if settled is self._body:
             return frame

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from planish._core import core
+from planish._types import Array
 from planish.reading.missing import MISSING
 from planish.reading.quoting import SPACES, fields
 from planish.reading.rows import FILLER
@@ -56,21 +57,42 @@ def _fill_blanks(lines: list[str], short: list[int], width: int) -> bool:
     return True
 
 
-def settle_short_rows(body: bytes, sep: str, width: int, first_line: int) -> bytes:
+def _field_counts(body: bytes, sep: str, width: int) -> Array:
+    """Count each line's fields. Where most lines close with a separator, that one opens none."""
+    counts: Array = core.field_counts(body, sep)
+    if sep != SPACES and 2 * (counts > width).sum() > (counts > 1).sum() and width in counts:
+        lines = body.decode().split("\n")
+        for i in np.flatnonzero(counts == width):
+            counts[i] -= lines[i].rstrip(" ").endswith(sep)
+    return counts
+
+
+def _ends_in_remark(line: str) -> bool:
+    return line.rstrip()[-1:].isalpha() and is_remark(line.split()[-1])
+
+
+def settle_short_rows(
+    body: bytes, sep: str, width: int, first_line: int, takes_remarks: bool
+) -> tuple[bytes, int]:
     """Refuse a row with too few fields, unless it is clear which cells it lacks.
 
     That is clear where columns are aligned, and where the file has the habit of dropping empty
-    cells at the end: at least two rows, and a quarter of all, stop as early.
+    cells at the end: at least two rows, and a quarter of all, stop as early. Give the rows with
+    their blanks marked, and how many are put down to that habit.
     """
-    counts = core.field_counts(body, sep)
-    if counts.min() >= width:
-        return body
+    counts = _field_counts(body, sep, width)
+    # Among aligned columns, a remark makes up for a blank in the count.
+    may_have_remarks = sep == SPACES and takes_remarks and body.upper() != body
+    if counts.min() >= width and not may_have_remarks:
+        return body, 0
     lines = body.decode().split("\n")
     short = [i for i in np.flatnonzero(counts < width).tolist() if lines[i].strip(FILLER)]
+    full = np.flatnonzero(counts == width).tolist() if may_have_remarks else []
+    doubtful = short + [i for i in full if _ends_in_remark(lines[i])]
+    if doubtful and sep == SPACES and _fill_blanks(lines, doubtful, width):
+        return "\n".join(lines).encode(), 0
     if not short:
-        return body
-    if sep == SPACES and _fill_blanks(lines, short, width):
-        return "\n".join(lines).encode()
+        return body, 0
     rows = len(short) + int((counts >= width).sum())
     as_short = np.bincount(counts[short], minlength=width).cumsum()
     is_habit = (as_short >= max(min(2, rows), rows / 4)).tolist()
@@ -83,4 +105,4 @@ def settle_short_rows(body: bytes, sep: str, width: int, first_line: int) -> byt
                 f"could land in the wrong columns; give --skip {line} to leave it out, or "
                 "--ragged if rows lack only their last cells"
             )
-    return body
+    return body, len(short)
