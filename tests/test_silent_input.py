@@ -79,6 +79,8 @@ LARGE = [None if i == 7 else 1_700_000_000_000_000_000 + i for i in range(60)]
         pa.table({"x": LARGE}),
         pl.Series(LARGE),
         pl.DataFrame({"x": LARGE}),
+        pa.array(LARGE, pa.decimal128(38)),
+        pl.Series(LARGE).cast(pl.Decimal(38, 0)),
     ],
     ids=lambda x: type(x).__name__,
 )
@@ -233,3 +235,21 @@ def test_lowess_counts_neighbours():
         planish.lowess(x, Y, neighbors=61)
     with pytest.warns(UserWarning, match="pass neighbors=15"):
         planish.lowess(x, Y, 15)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.Index(range(1960, 2020), name="Year"),
+        pd.MultiIndex.from_product([range(2015, 2020), range(1, 13)], names=["year", "month"]),
+    ],
+)
+def test_years_newest_first_are_forecast_forwards(labels):
+    series = pd.Series(100 * 1.01 ** np.arange(60) + 0.01 * np.sin(np.arange(60)), labels)
+    forecast = planish.Forecaster(planish.Loess()).fit(series[::-1]).forecast(1)
+    assert_allclose(forecast, 100 * 1.01**60, rtol=1e-3)
+
+
+def test_one_item_of_an_arrow_array_is_one_point():
+    model = planish.Loess().fit(DAYS, Y)
+    assert_allclose(model.predict(pa.array(DAYS)[4]), model.fitted_[4])

@@ -1,6 +1,7 @@
 """Takes lists, arrays, and pandas, Polars and Arrow objects apart into typed NumPy columns."""
 
 import sys
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,6 +129,13 @@ def _from_extension(name: str, data: Data) -> Column:
     return _from_objects(name, series.astype(object).to_numpy(), series.name)
 
 
+def _is_integer(item: object) -> bool:
+    """Tell what 64 bits hold exactly. Databases give their long integers as decimals."""
+    if isinstance(item, Decimal):
+        return item.is_finite() and abs(item) < 2**63 and item == int(item)
+    return isinstance(item, int | np.integer) and abs(int(item)) < 2**63
+
+
 def _from_objects(name: str, objects: Array, heading: object) -> Column:
     """Type an array of Python objects, with None and pandas' NA as missing."""
     import pandas as pd
@@ -143,8 +151,7 @@ def _from_objects(name: str, objects: Array, heading: object) -> Column:
             "with pandas.to_numeric or pandas.to_datetime, or code its categories with "
             "pandas.get_dummies"
         )
-    is_whole = all(isinstance(item, int | np.integer) and abs(int(item)) < 2**63 for item in known)
-    numbers = np.zeros(len(objects), np.int64 if is_whole else np.float64)
+    numbers = np.zeros(len(objects), np.int64 if all(map(_is_integer, known)) else np.float64)
     try:
         numbers[~missing] = known
     except (TypeError, ValueError, OverflowError) as error:

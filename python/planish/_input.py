@@ -153,7 +153,9 @@ def queries(name: str, data: Data, axes: Sequence[Axis]) -> Floats:
     """Give points on a fit's axes. One number or date is one point."""
     if isinstance(data, Converted):
         return predictors(name, data.points, (NUMBERS,) * len(axes))[0]
-    if isinstance(data, np.ndarray) and data.ndim == 0:
+    if hasattr(data, "as_py"):  # One item of an Arrow array
+        data = [data.as_py()]
+    elif isinstance(data, np.ndarray) and data.ndim == 0:
         data = data[None]
     elif isinstance(data, str | np.generic) or not (
         hasattr(data, "__len__") or hasattr(data, "__array__") or data is None

@@ -26,6 +26,12 @@ def _as_dates(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
     return as_index("the dates", index, whole_numbers=True)
 
 
+def _are_years_newest_first(labels: "pd.Index[Any]") -> bool:
+    """Tell falling years, or years and months, by their name. Row numbers may fall too."""
+    is_named = str(labels.names[0]).casefold() in ("year", "yyyy")
+    return is_named and labels.is_monotonic_decreasing and not labels.is_monotonic_increasing
+
+
 def history(series: Data) -> History:
     """Order one series by its dates, if it has any, and close its gaps."""
     if _containers.is_table(series):
@@ -40,7 +46,8 @@ def history(series: Data) -> History:
     known = ~np.isnan(values)
     dates = _as_dates(labels)
     if dates is None:
-        return History(values[known], labels[known])
+        step = -1 if _are_years_newest_first(labels) else 1
+        return History(values[known][::step], labels[known][::step])
     known &= np.asarray(dates.notna())
     values, dates = values[known], dates[known]
     if dates.has_duplicates:
