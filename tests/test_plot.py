@@ -145,6 +145,14 @@ def test_two_models_share_an_axis(levels, panels, draw):
         assert_all_data_show(panel)
 
 
+def test_the_legend_of_a_search_is_off_its_curve():
+    ax = Figure(figsize=(5, 3.8)).subplots()
+    plot.selection(planish.KernelRegression().fit(X, Y), ax=ax)
+    ax.figure.draw_without_rendering()
+    curve = ax.lines[0].get_path().transformed(ax.transData)
+    assert not curve.intersects_bbox(ax.get_legend().get_window_extent(), filled=False)
+
+
 def test_two_searches_share_an_axis(ax):
     models = [planish.KernelRegression().fit(X, size * Y) for size in (1, 10)]
     for model in models:

@@ -44,7 +44,7 @@ def selection(model: Fitted, *, ax: Axes | None = None) -> Axes:
             ax.plot(values[~exact], scores[~exact], "o", label="from a subsample", **style)
     chosen = np.clip(found.best_value, values.min(), values.max()) if len(values) else 1
     ax.axvline(chosen, color=_canvas.ACCENT, ls="--", lw=1, label=f"chosen: {found.best_value:.4g}")
-    _legend.add(ax)
+    _legend.add(ax, top_is_taken=bool((scores > found.best_score + room).any()))
     _canvas.label(ax, found.parameter, _SCORES[found.criterion], type(model).__name__)
     return ax
 

@@ -14,11 +14,14 @@ _LARGEST_SHARE = 0.6
 _OURS: weakref.WeakSet[Legend] = weakref.WeakSet()
 
 
-def add(ax: Axes) -> None:
-    """Add a legend of all that is labelled, with each label once."""
+def add(ax: Axes, top_is_taken: bool = False) -> None:
+    """Add a legend of all that is labelled, with each label once.
+
+    No room can be made above a curve that runs off the top, so the legend then looks for a gap.
+    """
     handles, labels = ax.get_legend_handles_labels()
     entries = dict(zip(labels, handles, strict=True))
-    is_free = ax.get_autoscaley_on()  # Limits that the user has set stay.
+    is_free = ax.get_autoscaley_on() and not top_is_taken  # Limits that the user has set stay.
     for columns in range(len(entries) if is_free else 1, 0, -1):
         legend = ax.legend(
             entries.values(),
@@ -38,8 +41,8 @@ def add(ax: Axes) -> None:
         keep_literal(*legend.get_texts())
         if legend.get_window_extent().width < 0.9 * ax.bbox.width:
             break
-    _OURS.add(legend)
     if is_free:
+        _OURS.add(legend)
         make_room(ax)
 
 
