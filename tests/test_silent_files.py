@@ -69,8 +69,8 @@ def test_a_habit_of_dropping_empty_cells():
 
 @pytest.mark.parametrize("sep", [",", ";", "\t"])
 def test_a_short_row_where_lines_close_with_a_separator(sep):
-    text = "x,y,z,\n1,2,3,\n2,3,,\n3,4,5,\n4,5,6".replace(",", sep)
-    assert_array_equal(read(text)["z"], [3, NAN, 5, 6])
+    text = "x,y,z,\n1,2,3,\n2,3,,\n3,4,5,\n4,5,6,\n5,6,7".replace(",", sep)
+    assert_array_equal(read(text)["z"], [3, NAN, 5, 6, 7])
     with pytest.raises(ValueError, match=r"line 4: .* has 2 of the 3 fields"):
         read(text.replace(f"3{sep}4", "3"))
 

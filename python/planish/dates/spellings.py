@@ -42,7 +42,8 @@ _OFFSET = re.compile(r":\d\d[.\d]* ?(?:Z|[-+][\d:]+)$")
 # 202401 and 2024.01 are also numbers, so they are months only under a heading that says so.
 _NUMERIC_MONTH = re.compile(r"((?:1[6-9]|2[01])\d\d)(?:(0[1-9]|1[0-2])|\.(0?[1-9]|1[0-2]))")
 _HEADING_OF_DATES = re.compile(
-    r"(?<!up)date|month(?!ly)|period|yyyy|^(?:time|ym|datum|monat|mois|mes|fecha|column 1)$|月|日期|时间",
+    r"(?<!up)date|month(?!ly)|period|yyyy|月|日期|时间"
+    r"|^(?:time|ym|datum|monat|mois|mes|fecha|column 1)$",
     re.IGNORECASE,
 )
 

@@ -134,7 +134,8 @@ def find_separator(text: str) -> str:
 def _takes_remarks(data: list[Row], width: int) -> bool:
     """Tell whether a word after the last column cannot be that column's own cell, pushed on."""
     last_cells = [row.cells[-1] for row in data if len(row.cells) == width]
-    return bool(last_cells) and not any(map(is_remark, last_cells))
+    are_values = 2 * sum(map(is_value, last_cells)) > len(last_cells)
+    return are_values or (bool(last_cells) and not any(map(is_remark, last_cells)))
 
 
 def find_layout(text: str, sep: str, given_header: int | None) -> Layout:

@@ -12,6 +12,7 @@ from planish.reading.quoting import SPACES, fields
 from planish.reading.rows import FILLER
 
 _SPACED_CELL = re.compile(r'"[^"]*"|\S+')
+_NUMERIC = b"0123456789+-.:eE \t\n"  # A text of only these has no remarks to look for.
 
 
 def is_remark(cell: str) -> bool:
@@ -82,7 +83,7 @@ def settle_short_rows(
     """
     counts = _field_counts(body, sep, width)
     # Among aligned columns, a remark makes up for a blank in the count.
-    may_have_remarks = sep == SPACES and takes_remarks and body.upper() != body
+    may_have_remarks = sep == SPACES and takes_remarks and body.translate(None, _NUMERIC)
     if counts.min() >= width and not may_have_remarks:
         return body, 0
     lines = body.decode().split("\n")
