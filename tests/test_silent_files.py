@@ -62,8 +62,23 @@ def test_a_short_row_is_refused(style, rows, line):
 def test_a_habit_of_dropping_empty_cells():
     text = "x,y,z,note\n1,2,3\n2,3,4,split\n3,4,5\n4,5,6\n5,6,7\n"
     assert read(text)["z"].tolist() == [3, 4, 5, 6, 7]
+    assert read(text).attrs["notes"] == ["4 short rows taken as lacking the last cells"]
     with pytest.raises(ValueError, match="line 7: '6,8' has 2 of the 4 fields"):
         read(text + "6,8")
+
+
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+def test_a_short_row_where_lines_close_with_a_separator(sep):
+    text = "x,y,z,\n1,2,3,\n2,3,,\n3,4,5,\n4,5,6,\n5,6,7".replace(",", sep)
+    assert_array_equal(read(text)["z"], [3, NAN, 5, 6, 7])
+    with pytest.raises(ValueError, match=r"line 4: .* has 2 of the 3 fields"):
+        read(text.replace(f"3{sep}4", "3"))
+
+
+@pytest.mark.parametrize("columns", [["y"], ["y", "z"]])
+def test_a_remark_does_not_hide_a_blank(columns):
+    text = "x   y   z\n1  11  91\n2  12  92\n3      93  Provisional\n4  14  94\n"
+    assert_array_equal(read(text, columns=columns)["y"], [11, 12, NAN, 14])
 
 
 def test_blanks_in_aligned_columns():
@@ -133,7 +148,22 @@ def test_a_trailing_remark(sep, rows):
     text = "x y\n" + "1 2\n" * rows + "3 4 Provisional\n5 6* Provisional\n"
     table = read(text.replace(" ", sep))
     assert table["y"].tolist() == [2] * rows + [4, 6]
-    assert table.attrs["notes"] == ["2 trailing remarks skipped"]
+    assert table.attrs["notes"] == ["2 trailing remarks skipped ('Provisional')"]
+
+
+def test_a_cell_of_several_lines_may_end_with_the_separator():
+    table = read('x,note,y\n1,"Dear all,\nthanks,",2\n2,b,3\n')
+    assert table.to_numpy().tolist() == [[1, "Dear all, thanks,", 2], [2, "b", 3]]
+
+
+def test_a_line_of_a_workbook_is_its_row():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["A title\nof two lines"], ["x", "y"], [1, 2], [2, "soon"], [3, 4]):
+        book.active.append(row)
+    book.save(file)
+    with pytest.raises(ValueError, match="line 4: 'soon'"):
+        read(file.getvalue())
+    assert read(file.getvalue(), header=2, skip=4)["y"].tolist() == [2, 4]
 
 
 def test_a_word_pushed_out_by_a_decimal_comma_is_no_remark():
@@ -180,6 +210,39 @@ def test_months_as_numbers_need_their_heading_and_their_shape():
     assert read("Date,y\n1871.1,1\n1871.2,2\n1871.12,3")["Date"].dt.month.tolist() == [1, 2, 12]
     for text in ("Price\n2024.01\n2024.02", "Date\n2024.04\n2024.21", "Date\n2024.1\n2024.2"):
         assert read(text).dtypes.iloc[0].kind == "f"
+
+
+@pytest.mark.parametrize(
+    "names", ["Year+Day", "Year+Quarter", "Year+Week", "Year+Month+Hour", "Date+Minute"]
+)
+def test_a_join_does_not_contradict_a_heading(names):
+    text = "Date,Year,Quarter,Month,Week,Day,Hour,Minute\n2020-02-03,2020,1,2,6,3,4,5\n"
+    with pytest.raises(ValueError, match=f"cannot join {names.split('+')[-1]}: it would count as"):
+        read(text, columns=names)
+
+
+def test_mm_after_the_hour_is_the_minute():
+    table = read("YY MM DD hh mm\n2020 01 02 03 04\n", columns="YY+MM+DD+hh+mm")
+    assert table.iloc[0, 0] == pd.Timestamp("2020-01-02 03:04")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("Time,Date,Close", "0{0}:00,2020-01-02,{0}", []),
+        ("Time,Date,Close", "0{0}:00,2020-01-02,{0}", ["--x", "Time+Date"]),
+        ("Date,Symbol,Time,Close", "2020-01-02,A,0{0}:00,{0}", []),
+        ("Date,Hour,Level", "2020-01-02,{0},{0}", []),
+    ],
+)
+def test_times_of_day_in_any_column(smooth, header, row, options):
+    result, _ = smooth("\n".join([header, *map(row.format, range(6))]), *options)
+    assert result.iloc[5, 0] == "2020-01-02T05:00:00"
+    assert_allclose(result["fitted"], range(6), atol=1e-9)
+
+
+def test_monthly_amounts_are_no_months():
+    assert read("Monthly rent\n1850.10\n1900.05\n")["Monthly rent"].tolist() == [1850.1, 1900.05]
 
 
 def test_joining_columns_by_name(smooth):
