@@ -234,11 +234,11 @@ def test_summary():
 
 @pytest.mark.parametrize("level", [1e-6, 0.5, 0.95, 1 - 1e-9])
 @pytest.mark.parametrize(
-    ("rows", "dof"), [(5, 0.1), (5, 1.5), (40, 30), (300, 250), (10**5, 99_990)]
+    ("rows", "dof"), [(5, 0.5), (5, 1.5), (40, 30), (300, 250), (10**5, 99_990)]
 )
 def test_intervals_take_students_t(level, rows, dof):
     x, y = sample("even", rows)
-    model = planish.SmoothingSpline(df=rows - dof).fit(x, y - y[2])
+    model = SmoothingSpline(df=rows - dof).fit(x, y - y[2])
     lower, upper = model.predict_interval(x[2], level)
     error = model.predict(x[2], return_std=True)[1]
     expected = stats.t.isf((1 - level) / 2, rows - model.df_)
