@@ -45,6 +45,6 @@ foreach(cpu IN LISTS cpus)
   # Each file would spend most of its time on the same templates of pybind11.
   set_target_properties(_core_${cpu} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   if(NOT MSVC)
-    target_compile_options(_core_${cpu} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(_core_${cpu} PRIVATE $<$<CONFIG:Release>:-O2>)
   endif()
 endforeach()

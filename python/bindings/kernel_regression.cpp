@@ -5,12 +5,12 @@
 namespace planish::python {
 
 void bind_kernel_regression(py::module_& module) {
-  bind_options<KernelOptions>(module, "KernelOptions")
-      .def_readwrite("bandwidth", &KernelOptions::bandwidth)
-      .def_readwrite("kernel", &KernelOptions::kernel)
-      .def_readwrite("degree", &KernelOptions::degree)
-      .def_readwrite("scale", &KernelOptions::scale)
-      .def_readwrite("criterion", &KernelOptions::criterion);
+  OptionsClass<KernelOptions>(module, "KernelOptions")
+      .field("bandwidth", &KernelOptions::bandwidth)
+      .field("kernel", &KernelOptions::kernel)
+      .field("degree", &KernelOptions::degree)
+      .field("scale", &KernelOptions::scale)
+      .field("criterion", &KernelOptions::criterion);
   bind_fit<KernelRegression, Model, KernelOptions>(module, "KernelRegression")
       .def_property_readonly("bandwidth", &KernelRegression::bandwidth);
 }

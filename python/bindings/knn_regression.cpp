@@ -9,11 +9,11 @@ void bind_knn_regression(py::module_& module) {
       .value("uniform", RankWeights::uniform)
       .value("linear", RankWeights::linear)
       .value("quadratic", RankWeights::quadratic);
-  bind_options<KNNOptions>(module, "KNNOptions")
-      .def_readwrite("k", &KNNOptions::k)
-      .def_readwrite("weights", &KNNOptions::weights)
-      .def_readwrite("scale", &KNNOptions::scale)
-      .def_readwrite("criterion", &KNNOptions::criterion);
+  OptionsClass<KNNOptions>(module, "KNNOptions")
+      .field("k", &KNNOptions::k)
+      .field("weights", &KNNOptions::weights)
+      .field("scale", &KNNOptions::scale)
+      .field("criterion", &KNNOptions::criterion);
   bind_fit<KNNRegression, Model, KNNOptions>(module, "KNNRegression")
       .def_property_readonly("k", &KNNRegression::k);
 }

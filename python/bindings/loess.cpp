@@ -8,26 +8,26 @@ void bind_loess(py::module_& module) {
   py::enum_<Surface>(module, "Surface", py::module_local())
       .value("exact", Surface::exact)
       .value("interpolate", Surface::interpolate);
-  bind_options<LoessOptions>(module, "LoessOptions")
-      .def_readwrite("span", &LoessOptions::span)
-      .def_readwrite("degree", &LoessOptions::degree)
-      .def_readwrite("robust_iterations", &LoessOptions::robust_iterations)
-      .def_readwrite("kernel", &LoessOptions::kernel)
-      .def_readwrite("neighbors", &LoessOptions::neighbors)
-      .def_readwrite("surface", &LoessOptions::surface)
-      .def_readwrite("scale", &LoessOptions::scale)
-      .def_readwrite("criterion", &LoessOptions::criterion);
+  OptionsClass<LoessOptions>(module, "LoessOptions")
+      .field("span", &LoessOptions::span)
+      .field("degree", &LoessOptions::degree)
+      .field("robust_iterations", &LoessOptions::robust_iterations)
+      .field("kernel", &LoessOptions::kernel)
+      .field("neighbors", &LoessOptions::neighbors)
+      .field("surface", &LoessOptions::surface)
+      .field("scale", &LoessOptions::scale)
+      .field("criterion", &LoessOptions::criterion);
   bind_fit<Loess, Model, LoessOptions>(module, "Loess")
       .def_property_readonly("span", &Loess::span)
       .def("window", &Loess::window, "x"_a, "points"_a)
       .def("robustness_weights", &Loess::robustness_weights);
-  bind_options<LowessOptions>(module, "LowessOptions")
-      .def_readwrite("span", &LowessOptions::span)
-      .def_readwrite("degree", &LowessOptions::degree)
-      .def_readwrite("robust_iterations", &LowessOptions::robust_iterations)
-      .def_readwrite("neighbors", &LowessOptions::neighbors)
-      .def_readwrite("weights", &LowessOptions::weights)
-      .def_readwrite("at", &LowessOptions::at);
+  OptionsClass<LowessOptions>(module, "LowessOptions")
+      .field("span", &LowessOptions::span)
+      .field("degree", &LowessOptions::degree)
+      .field("robust_iterations", &LowessOptions::robust_iterations)
+      .field("neighbors", &LowessOptions::neighbors)
+      .field("weights", &LowessOptions::weights)
+      .field("at", &LowessOptions::at);
   module.def(
       "lowess",
       [](const VectorView& x, const SeriesView& y, const LowessOptions& options, int threads) {

@@ -3,6 +3,9 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <functional>
+#include <map>
+
 #include "planish/selection.hpp"
 
 /// In Python, a `Smoothing` is a number, a list of candidates, or None for a search.
@@ -29,17 +32,35 @@ struct pybind11::detail::type_caster<planish::Smoothing> {
 
 namespace planish::python {
 
-/// Binds an options struct whose constructor takes its fields by name. The caller adds the fields.
+/// Binds an options struct as a class whose constructor takes the fields by name.
 template <class Options>
-pybind11::class_<Options> bind_options(pybind11::module_& module, const char* name) {
-  namespace py = pybind11;
-  return py::class_<Options>(module, name, py::module_local())
-      .def(py::init([](const py::kwargs& fields) {
-        Options options;
-        const py::object view = py::cast(&options, py::return_value_policy::reference);
-        for (const auto& [field, value] : fields) py::setattr(view, field, value);
-        return Options(std::move(options));
-      }));
-}
+class OptionsClass {
+ public:
+  OptionsClass(pybind11::module_& module, const char* name)
+      : class_(module, name, pybind11::module_local()) {
+    // Through Python's own attributes, this would take a quarter of the time of a small fit.
+    class_.def(pybind11::init([setters = setters_](const pybind11::kwargs& fields) {
+      Options options;
+      for (const auto& [field, value] : fields)
+        setters->at(field.template cast<std::string_view>())(options, value);
+      return options;
+    }));
+  }
+
+  template <class Value>
+  OptionsClass& field(const char* name, Value Options::* member) {
+    class_.def_readwrite(name, member);
+    (*setters_)[name] = [member](Options& options, pybind11::handle value) {
+      options.*member = value.cast<Value>();
+    };
+    return *this;
+  }
+
+ private:
+  using Setters = std::map<std::string_view, std::function<void(Options&, pybind11::handle)>>;
+
+  pybind11::class_<Options> class_;
+  std::shared_ptr<Setters> setters_ = std::make_shared<Setters>();
+};
 
 }  // namespace planish::python

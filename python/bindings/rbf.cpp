@@ -16,17 +16,17 @@ void bind_rbf(py::module_& module) {
         return std::tuple(std::move(units.centers), std::move(units.spreads),
                           std::move(units.coefficients), units.intercept);
       });
-  bind_options<RBFOptions>(module, "RBFOptions")
-      .def_readwrite("n_centers", &RBFOptions::n_centers)
-      .def_readwrite("spread", &RBFOptions::spread)
-      .def_readwrite("ridge", &RBFOptions::ridge)
-      .def_readwrite("solver", &RBFOptions::solver)
-      .def_readwrite("train_units", &RBFOptions::train_units)
-      .def_readwrite("max_iter", &RBFOptions::max_iter)
-      .def_readwrite("tol", &RBFOptions::tol)
-      .def_readwrite("seed", &RBFOptions::seed)
-      .def_readwrite("scale", &RBFOptions::scale)
-      .def_readwrite("criterion", &RBFOptions::criterion);
+  OptionsClass<RBFOptions>(module, "RBFOptions")
+      .field("n_centers", &RBFOptions::n_centers)
+      .field("spread", &RBFOptions::spread)
+      .field("ridge", &RBFOptions::ridge)
+      .field("solver", &RBFOptions::solver)
+      .field("train_units", &RBFOptions::train_units)
+      .field("max_iter", &RBFOptions::max_iter)
+      .field("tol", &RBFOptions::tol)
+      .field("seed", &RBFOptions::seed)
+      .field("scale", &RBFOptions::scale)
+      .field("criterion", &RBFOptions::criterion);
   bind_fit<RBFNetwork, RBFModel, RBFOptions>(module, "RBFNetwork")
       .def_static(
           "restore",
@@ -42,11 +42,11 @@ void bind_rbf(py::module_& module) {
           "call"_a, "options"_a, "centers"_a, "spreads"_a, "coefficients"_a, "intercept"_a)
       .def_property_readonly("loss_curve", &RBFNetwork::loss_curve)
       .def_property_readonly("converged", &RBFNetwork::converged);
-  bind_options<ExactRBFOptions>(module, "ExactRBFOptions")
-      .def_readwrite("spread", &ExactRBFOptions::spread)
-      .def_readwrite("ridge", &ExactRBFOptions::ridge)
-      .def_readwrite("scale", &ExactRBFOptions::scale)
-      .def_readwrite("criterion", &ExactRBFOptions::criterion);
+  OptionsClass<ExactRBFOptions>(module, "ExactRBFOptions")
+      .field("spread", &ExactRBFOptions::spread)
+      .field("ridge", &ExactRBFOptions::ridge)
+      .field("scale", &ExactRBFOptions::scale)
+      .field("criterion", &ExactRBFOptions::criterion);
   bind_fit<ExactRBFNetwork, RBFModel, ExactRBFOptions>(module, "ExactRBFNetwork");
 }
 

@@ -11,18 +11,18 @@ void bind_spline(py::module_& module) {
         PiecewisePolynomial pieces = spline.pieces();
         return std::pair(std::move(pieces.breaks), std::move(pieces.coefficients));
       });
-  bind_options<SmoothingSplineOptions>(module, "SmoothingSplineOptions")
-      .def_readwrite("lam", &SmoothingSplineOptions::lam)
-      .def_readwrite("df", &SmoothingSplineOptions::df)
-      .def_readwrite("criterion", &SmoothingSplineOptions::criterion);
+  OptionsClass<SmoothingSplineOptions>(module, "SmoothingSplineOptions")
+      .field("lam", &SmoothingSplineOptions::lam)
+      .field("df", &SmoothingSplineOptions::df)
+      .field("criterion", &SmoothingSplineOptions::criterion);
   bind_fit<SmoothingSpline, Spline, SmoothingSplineOptions>(module, "SmoothingSpline");
-  bind_options<PenalizedSplineOptions>(module, "PenalizedSplineOptions")
-      .def_readwrite("lam", &PenalizedSplineOptions::lam)
-      .def_readwrite("df", &PenalizedSplineOptions::df)
-      .def_readwrite("n_basis", &PenalizedSplineOptions::n_basis)
-      .def_readwrite("degree", &PenalizedSplineOptions::degree)
-      .def_readwrite("penalty_order", &PenalizedSplineOptions::penalty_order)
-      .def_readwrite("criterion", &PenalizedSplineOptions::criterion);
+  OptionsClass<PenalizedSplineOptions>(module, "PenalizedSplineOptions")
+      .field("lam", &PenalizedSplineOptions::lam)
+      .field("df", &PenalizedSplineOptions::df)
+      .field("n_basis", &PenalizedSplineOptions::n_basis)
+      .field("degree", &PenalizedSplineOptions::degree)
+      .field("penalty_order", &PenalizedSplineOptions::penalty_order)
+      .field("criterion", &PenalizedSplineOptions::criterion);
   bind_fit<PenalizedSpline, Spline, PenalizedSplineOptions>(module, "PenalizedSpline");
 }
 

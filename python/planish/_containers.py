@@ -31,7 +31,7 @@ def _library(data: Data) -> str:
 
 def is_table(data: Data) -> bool:
     """Tell a pandas, Polars or Arrow table."""
-    return hasattr(data, "columns") and hasattr(data, "shape")
+    return type(data) is not np.ndarray and hasattr(data, "columns") and hasattr(data, "shape")
 
 
 def table_labels(table: Data) -> list[Any]:
@@ -48,7 +48,9 @@ def table_columns(table: Data) -> list[Data]:
 
 def column_names(data: Data) -> list[str] | None:
     """Give a table's column names, if all are strings."""
-    names = table_labels(data) if is_table(data) else []
+    if not is_table(data):
+        return None
+    names = table_labels(data)
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
@@ -186,6 +188,11 @@ def check_alignment(**arguments: Data) -> None:
 
     Other labels pass, as those of ``prices[:-1]`` and ``prices[1:]`` must.
     """
+    for data in arguments.values():
+        if data is not None and type(data) is not np.ndarray:
+            break
+    else:
+        return  # Plain arrays, for which a small fit would notice the check
     labelled = [(name, _row_labels(data)) for name, data in arguments.items()]
     labelled = [(name, labels) for name, labels in labelled if labels is not None]
     for name, labels in labelled[1:]:

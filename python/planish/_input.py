@@ -11,6 +11,7 @@ from planish._options import refusal
 from planish._types import Array, Data, Floats
 from planish.dates.columns import DURATION_TYPES, as_duration
 
+_FLOAT = np.dtype(np.float64)
 _DAY = np.timedelta64(1, "D")
 
 
@@ -109,7 +110,7 @@ def _on_axis(name: str, column: Column, axis: Axis | None) -> tuple[Floats, Axis
 
 
 def _is_plain(data: Data) -> bool:
-    is_floats = type(data) is np.ndarray and data.dtype == np.float64
+    is_floats = type(data) is np.ndarray and data.dtype == _FLOAT
     return is_floats and data.flags.aligned and 1 <= data.ndim <= 2
 
 
@@ -153,10 +154,10 @@ def queries(name: str, data: Data, axes: Sequence[Axis]) -> Floats:
     """Give points on a fit's axes. One number or date is one point."""
     if isinstance(data, Converted):
         return predictors(name, data.points, (NUMBERS,) * len(axes))[0]
-    if hasattr(data, "as_py"):  # One item of an Arrow array
+    if isinstance(data, np.ndarray):
+        data = data if data.ndim else data[None]
+    elif hasattr(data, "as_py"):  # One item of an Arrow array
         data = [data.as_py()]
-    elif isinstance(data, np.ndarray) and data.ndim == 0:
-        data = data[None]
     elif isinstance(data, str | np.generic) or not (
         hasattr(data, "__len__") or hasattr(data, "__array__") or data is None
     ):
@@ -188,7 +189,9 @@ def numbers(name: str, data: Data) -> Floats:
 def vector(name: str, data: Data) -> Floats:
     """Give a float array with one value a row."""
     values = numbers(name, data)
-    if values.ndim == 2 and values.shape[1] != 1:
+    if values.ndim == 1:
+        return np.ascontiguousarray(values)
+    if values.shape[1] != 1:
         raise refusal(name, "one value a row, of shape (n,)", values.shape)
     return np.ascontiguousarray(values.reshape(-1))
 

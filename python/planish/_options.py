@@ -91,6 +91,8 @@ def smoothing(
     name: str, value: object, convert: Callable[[str, object], float] = number
 ) -> float | list[float] | None:
     """Read a smoothing parameter: a number, a list of candidates, or None for ``"auto"``."""
+    if type(value) is float:
+        return value
     if is_auto(value):
         return None
     if value is None or (isinstance(value, str) and convert is number):

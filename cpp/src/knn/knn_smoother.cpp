@@ -78,7 +78,7 @@ ErrorSums KnnSmoother::visit_rows(const Visit& visit, Workers& workers) const {
   const auto k = static_cast<double>(k_);
   const Depth needed = depth(visit.leave_out ? k_ + 1 : k_);
   const auto task = [&](Index begin, Index end) {
-    RowSink sink(visit.take);
+    RowSink sink(visit);
     std::vector<Index> dominant;
     const auto add_site = [&](Index site, const Neighborhood& found) {
       const Shell& first = found.shells[0];

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "neighbors/sites.hpp"
+#include "support/lanes.hpp"
 #include "support/smoother.hpp"
 
 namespace planish::detail {
@@ -84,7 +85,7 @@ class SiteShells {
     if (order.has_ties()) squared_weights_ = squared_site_weights(order, response.weights.data());
   }
 
-  [[nodiscard]] Shell operator()(Index site, double y_origin) const {
+  [[nodiscard]] PLANISH_INLINE Shell operator()(Index site, double y_origin) const {
     const double weight = sites_.weight[site];
     return {static_cast<double>(order_.rows_in(site, site + 1)), weight,
             weight * (sites_.y[site] - y_origin),

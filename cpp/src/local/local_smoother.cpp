@@ -42,33 +42,41 @@ ErrorSums LocalSmoother::visit_rows(const Visit& visit, Workers& workers) const 
     const Scratch<LocalFits> scratch;
     LocalFits& fits = *scratch;
     fitter.fit_sites(begin, end, fits);
-    RowSink sink(visit.take);
-    std::vector<RowOfSite> dominant;
-    std::vector<RowFit> unfinished;
-    order.for_rows(begin, end, [&](Index site, Index row) {
+    const auto fit_of = [&](Index site, Index row) {
       const Index j = site - begin;
       const double weight = response.weight(row);
       const double robust_weight = robust_weights ? robust_weights[row] : weight;
       const double leverage = fits.unit_leverage[j] * (fits.unweighted[j] ? weight : robust_weight);
-      const RowFit fit{.input_row = order.input_row(row),
-                       .y = response.y[row],
-                       .score_weight = response.score_weight(row),
-                       .fitted = fits.value[j],
-                       .leverage = leverage,
-                       .loo_residual = (response.y[row] - fits.value[j]) / (1 - leverage),
-                       // A row that robustness rejects is an outlier, not a sample of the noise.
-                       .noise_weight = robust_weight > 0 ? weight : 0,
-                       .squared_row = fits.variance[j]};
-      if (!visit.leave_out || !(1 - leverage < kLeastOthersShare)) return sink.add(fit);
-      dominant.push_back({site, row});
-      unfinished.push_back(fit);
-    });
+      return RowFit{.input_row = order.input_row(row),
+                    .y = response.y[row],
+                    .score_weight = response.score_weight(row),
+                    .fitted = fits.value[j],
+                    .leverage = leverage,
+                    .loo_residual = (response.y[row] - fits.value[j]) / (1 - leverage),
+                    // A row that robustness rejects is an outlier, not a sample of the noise.
+                    .noise_weight = robust_weight > 0 ? weight : 0,
+                    .squared_row = fits.variance[j]};
+    };
+    RowSink sink(visit);
+    const double most_leverage = visit.leave_out ? 1 - kLeastOthersShare : HUGE_VAL;
+    std::vector<RowOfSite> dominant;
+    for (Index site = begin, row = order.first_row(begin); site < end; ++site) {
+      for (const Index last = order.first_row(site + 1); row < last; ++row) {
+        const RowFit fit = fit_of(site, row);
+        if (fit.leverage > most_leverage) [[unlikely]] {
+          dominant.push_back({site, row});
+        } else {
+          sink.add(fit);
+        }
+      }
+    }
+    const Scratch<LocalFits> refits;
     for (Index first = 0; first < std::ssize(dominant); first += kBatchSize) {
       const Index count = std::min(kBatchSize, std::ssize(dominant) - first);
-      fitter.fit_without(std::span(dominant).subspan(first, count), fits);
+      fitter.fit_without(std::span(dominant).subspan(first, count), *refits);
       for (Index k = 0; k < count; ++k) {
-        RowFit& fit = unfinished[first + k];
-        fit.loo_residual = fit.y - fits.value[k];
+        RowFit fit = fit_of(dominant[first + k].site, dominant[first + k].row);
+        fit.loo_residual = fit.y - refits->value[k];
         sink.add(fit);
       }
     }

@@ -98,7 +98,7 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
     Sweeps<false>::Cursor cursor(sweeps_);
     std::optional<Sweeps<true>::Cursor> squares;
     if (squared_sweeps) squares.emplace(*squared_sweeps);
-    RowSink sink(visit.take);
+    RowSink sink(visit);
     for (Index site = begin; site < end; ++site) {
       cursor.move_to(site);
       const Neighbors place = cursor.at_site(site);

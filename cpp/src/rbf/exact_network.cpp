@@ -62,7 +62,7 @@ Eigen::VectorXd ExactNetwork::variances(const Eigen::MatrixXd& activations,
 ErrorSums ExactNetwork::visit_rows(const Visit& visit, Workers& workers) const {
   const TrainingSet& set = data_->all;
   const SiteFits fits = system_.site_fits(set, workers);
-  if (!visit.squared_rows) return fits.visit(set, visit.take);
+  if (!visit.squared_rows) return fits.visit(set, visit);
   const Buffer<double> squared = squared_site_weights(set.order, set.response.weights.data());
   const Eigen::VectorXd factors =
       Eigen::Map<const Eigen::ArrayXd>(squared.data(), set.size()) / set.weights.square();
@@ -76,7 +76,7 @@ ErrorSums ExactNetwork::visit_rows(const Visit& visit, Workers& workers) const {
                              system_.shares(activations, workers).cwiseAbs2().transpose() * factors;
                        });
   }
-  return fits.visit(set, visit.take, squared_rows.data());
+  return fits.visit(set, visit, squared_rows.data());
 }
 
 }  // namespace planish::detail

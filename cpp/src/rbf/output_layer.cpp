@@ -71,7 +71,7 @@ Eigen::VectorXd RidgeNetwork::variances(const Eigen::MatrixXd& activations,
 }
 
 ErrorSums RidgeNetwork::visit_rows(const Visit& visit, Workers& workers) const {
-  return site_fits_of(layer_, data_->all, units(), output(), workers).visit(data_->all, visit.take);
+  return site_fits_of(layer_, data_->all, units(), output(), workers).visit(data_->all, visit);
 }
 
 }  // namespace planish::detail

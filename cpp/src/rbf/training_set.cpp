@@ -30,12 +30,15 @@ RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
   const double loo_residual = share == 1
                                   ? residuals[site] / others_share[site]
                                   : residual / (1 - share + share * scale * others_share[site]);
+  const double leverage = share * (1 - scale * others_share[site]);
   return {set.order.input_row(row),
           y,
           response.score_weight(row),
           y - residual,
-          share * (1 - scale * others_share[site]),
-          loo_residual};
+          leverage,
+          loo_residual,
+          response.weight(row),
+          leverage};
 }
 
 Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
@@ -48,13 +51,12 @@ Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
   return scoring(sums);
 }
 
-ErrorSums SiteFits::visit(const TrainingSet& set, const RowSink::Take& take,
+ErrorSums SiteFits::visit(const TrainingSet& set, const Visit& how,
                           const double* squared_rows) const {
-  RowSink sink(take);
+  RowSink sink(how);
   set.for_rows([&](Index site, Index row) {
     RowFit fit = row_fit(set, site, row);
-    fit.noise_weight = set.response.weight(row);
-    fit.squared_row = squared_rows ? squared_rows[site] : fit.leverage;
+    if (squared_rows) fit.squared_row = squared_rows[site];
     sink.add(fit);
   });
   return sink.finish();

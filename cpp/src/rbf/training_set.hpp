@@ -66,8 +66,8 @@ struct SiteFits {
 
   [[nodiscard]] RowFit row_fit(const TrainingSet& set, Index site, Index row) const;
   [[nodiscard]] Trial score(const TrainingSet& set, const Scoring& scoring) const;
-  /// Hands every row's fit to `take`. Without `squared_rows`, one a site, the fit is Bayesian.
-  ErrorSums visit(const TrainingSet& set, const RowSink::Take& take,
+  /// Hands every row's fit to a visit. Without `squared_rows`, one a site, the fit is Bayesian.
+  ErrorSums visit(const TrainingSet& set, const Visit& how,
                   const double* squared_rows = nullptr) const;
 };
 

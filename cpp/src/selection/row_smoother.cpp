@@ -7,7 +7,7 @@ void RowSmoother::diagnose(Diagnostics& rows, Workers& workers) const {
     for (const RowFit& fit : fits) fit.store_in(rows);
     return ErrorSums{};
   };
-  visit_rows({.leave_out = true, .subsample = false, .squared_rows = false, .take = take}, workers);
+  visit_rows({.leave_out = true, .take = take}, workers);
 }
 
 // The squares have the expectation sigma^2 (n - 2 tr L + tr L'L).
@@ -20,19 +20,12 @@ ResidualSum RowSmoother::residual_sum(Workers& workers) const {
     }
     return sums;
   };
-  const ErrorSums sums = visit_rows(
-      {.leave_out = false, .subsample = false, .squared_rows = true, .take = take}, workers);
+  const ErrorSums sums = visit_rows({.squared_rows = true, .take = take}, workers);
   return {sums.squares, sums.rows - sums.df};
 }
 
 Trial RowSmoother::score(const Scoring& scoring, bool subsample, Workers& workers) const {
-  const bool leave_out = scoring.leaves_out();
-  const auto take = [leave_out](std::span<const RowFit> fits) {
-    ErrorSums sums;
-    for (const RowFit& fit : fits) fit.add_to(sums, leave_out);
-    return sums;
-  };
-  return scoring(visit_rows({leave_out, subsample, false, take}, workers));
+  return scoring(visit_rows({.leave_out = scoring.leaves_out(), .subsample = subsample}, workers));
 }
 
 }  // namespace planish::detail

@@ -111,7 +111,7 @@ void NaturalFit::evaluate(const Queries& queries, const Outputs& outputs, Worker
 ErrorSums NaturalFit::visit_rows(const Visit& visit, Workers& workers) const {
   const AxisResponse& data = series_->data;
   const auto task = [&](Index begin, Index /*end*/) {
-    RowSink sink(visit.take);
+    RowSink sink(visit);
     for_row_fits(*series_, filters_, begin, [&](Index row, const SiteFit& fit) {
       const double leverage = fit.leverage(row)[0];
       sink.add({.input_row = data.axis->input_row(row),

@@ -123,7 +123,10 @@ RowFit PenalizedFit::row_fit(Index row, bool leave_out, Workers& workers) const 
              weight_at(rows.score_weights, row),
              value_at(place, 0),
              weight_at(rows.weights, row) * variance_at(place),
+             0,
+             weight_at(rows.weights, row),
              0};
+  fit.squared_row = fit.leverage;
   // The leverages are accurate to about 1e-15, so the shortcut holds until very near one.
   const bool refit = leave_out && 1 - fit.leverage < 1e-7;
   fit.loo_residual =
@@ -133,7 +136,7 @@ RowFit PenalizedFit::row_fit(Index row, bool leave_out, Workers& workers) const 
 
 ErrorSums PenalizedFit::visit_rows(const Visit& visit, Workers& workers) const {
   const auto task = [&](Index begin, Index end) {
-    RowSink sink(visit.take);
+    RowSink sink(visit);
     for (Index row = begin; row < end; ++row) sink.add(row_fit(row, visit.leave_out, workers));
     return sink.finish();
   };

@@ -106,7 +106,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None")
         values = _input.numbers("y", y)
-        if values.ndim == 2 and values.shape[1] == 1:
+        if values.ndim == 1:
+            return np.ascontiguousarray(values)
+        if values.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected; it is flattened."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         return _input.vector("y", values)
@@ -169,9 +171,11 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     @property
     def _model(self) -> ModelT:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
-        return self._fitted_model
+        try:
+            return self._fitted_model
+        except AttributeError:
+            message = f"This {type(self).__name__} is not fitted yet; call fit first."
+            raise NotFittedError(message) from None
 
     def _chosen(self) -> dict[str, Any]:
         """Give what fixes the fitted model besides its data, as plain values and arrays."""
@@ -204,8 +208,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
     def _queries(self, X: Data) -> Floats:
         self._model  # noqa: B018 - raises unless fitted
         names = _containers.column_names(X)
-        fitted_names = list(self.__dict__.get("feature_names_in_", ()))
-        if names and fitted_names and names != fitted_names:
+        fitted_names = names and list(self.__dict__.get("feature_names_in_", ()))
+        if fitted_names and names != fitted_names:
             raise ValueError(
                 "The feature names should match those that were passed during fit, in the same "
                 f"order: X must have the columns {fitted_names}; got {names}"
