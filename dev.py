@@ -132,7 +132,9 @@ def lint() -> None:
         units = [path for name in targets for path in MAIN_BUILD.rglob(f"{name}.dir/Unity/*.cxx")]
         units += [*ROOT.glob("cpp/examples/*.cpp"), *ROOT.glob("bench/cpp/*.cpp")]
         units += ROOT.glob("python/bindings/cpu/*.cpp")
-        list(pool.map(lambda path: call("clang-tidy", "--quiet", path, "--", *flags), units))
+        checks = [pool.submit(call, "clang-tidy", "--quiet", path, "--", *flags) for path in units]
+    for check in checks:  # Only now, so that one unit's findings do not hide another's.
+        check.result()
 
 
 def sanitize(kinds: str = "address,undefined") -> None:

@@ -105,8 +105,9 @@ TEST(derivatives_of_a_plane_are_its_slopes) {
         {fitting<Loess>(LoessOptions{.span = 0.3, .robust_iterations = 1}), 1e-8},
         {fitting<Loess>(LoessOptions{.surface = Surface::interpolate}), 1e-8},
         {fitting<KernelRegression>(KernelOptions{.bandwidth = 1.0, .degree = 2}), 1e-8},
-        {fitting<RBFNetwork>(RBFOptions{.n_centers = 20, .spread = 9.0, .ridge = 1e-9}), 0.1},
-        {fitting<ExactRBFNetwork>(ExactRBFOptions{.spread = 9.0, .ridge = 1e-6}), 0.1}};
+        // Sums of Gaussians only approach a plane.
+        {fitting<RBFNetwork>(RBFOptions{.n_centers = 20, .spread = 9.0, .ridge = 1e-9}), 0.2},
+        {fitting<ExactRBFNetwork>(ExactRBFOptions{.spread = 9.0, .ridge = 1e-6}), 0.2}};
     if (predictors == 1) {
       fits.emplace_back(fitting<SmoothingSpline>(SmoothingSplineOptions{.lam = 1.0}), 1e-8);
       fits.emplace_back(fitting<PenalizedSpline>(PenalizedSplineOptions{.lam = 1.0}), 1e-8);

@@ -78,7 +78,8 @@ KernelRegression KernelRegression::fit(const Design& x, const VectorView& y,
                                window_of, scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
-  KernelRegression model(std::move(sample), factory.make(window_of(bandwidth), !selection),
+  KernelRegression model(std::move(sample),
+                         factory.make(window_of(bandwidth), options.bandwidth.is_fixed()),
                          std::move(selection));
   model.bandwidth_ = bandwidth;
   return model;

@@ -70,7 +70,8 @@ Loess Loess::fit(const Design& x, const VectorView& y, const LoessOptions& optio
   const double span =
       options.neighbors ? static_cast<double>(*options.neighbors) / static_cast<double>(rows.size())
                         : value_in_use(options.span, selection);
-  Loess model(std::move(sample), factory.make(WindowSize::of_span(span, rows.size()), !selection),
+  Loess model(std::move(sample),
+              factory.make(WindowSize::of_span(span, rows.size()), options.span.is_fixed()),
               std::move(selection));
   model.span_ = span;
   model.kernel_ = options.kernel;

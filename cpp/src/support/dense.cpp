@@ -68,7 +68,8 @@ void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd>
   }
 }
 
-void solve_lower_transposed_on_right(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows) {
+void solve_lower_transposed_on_right(const MatrixView& lower,
+                                     const Eigen::Ref<Eigen::MatrixXd>& rows) {
   lower.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(rows);
 }
 

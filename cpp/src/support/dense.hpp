@@ -18,7 +18,8 @@ void solve_lower_transposed(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd>
                             Workers& workers);
 
 /// Replaces `rows` by themselves times the inverse of the transpose of a lower triangle.
-void solve_lower_transposed_on_right(const MatrixView& lower, Eigen::Ref<Eigen::MatrixXd> rows);
+void solve_lower_transposed_on_right(const MatrixView& lower,
+                                     const Eigen::Ref<Eigen::MatrixXd>& rows);
 
 /// Adds R'R, for some rows R, to the lower triangle of `sum`.
 void add_gram(Eigen::MatrixXd& sum, const Eigen::MatrixXd& rows);
