@@ -19,6 +19,7 @@ void bind_loess(py::module_& module) {
       .field("criterion", &LoessOptions::criterion);
   bind_fit<Loess, Model, LoessOptions>(module, "Loess")
       .def_property_readonly("span", &Loess::span)
+      .def_property_readonly("degree", &Loess::degree)
       .def("window", &Loess::window, "x"_a, "points"_a)
       .def("robustness_weights", &Loess::robustness_weights);
   OptionsClass<LowessOptions>(module, "LowessOptions")

@@ -20,6 +20,7 @@ void bind_arguments(py::module_& module) {
       .value("gaussian", Kernel::gaussian)
       .value("spline", Kernel::spline);
   py::enum_<Criterion>(module, "Criterion", py::module_local())
+      .value("auto", Criterion::automatic)
       .value("loo", Criterion::loo)
       .value("gcv", Criterion::gcv)
       .value("aicc", Criterion::aicc)
@@ -44,6 +45,9 @@ void bind_arguments(py::module_& module) {
 void bind_results(py::module_& module) {
   py::class_<Selection>(module, "Selection", py::module_local())
       .def_readonly("criterion", &Selection::criterion)
+      .def_readonly("automatic", &Selection::automatic)
+      .def_readonly("copies", &Selection::copies)
+      .def_readonly("noiseless", &Selection::noiseless)
       .def_readonly("values", &Selection::values)
       .def_readonly("scores", &Selection::scores)
       .def_readonly("exact", &Selection::exact)

@@ -22,8 +22,11 @@ void bind_spline(py::module_& module) {
       .field("n_basis", &PenalizedSplineOptions::n_basis)
       .field("degree", &PenalizedSplineOptions::degree)
       .field("penalty_order", &PenalizedSplineOptions::penalty_order)
-      .field("criterion", &PenalizedSplineOptions::criterion);
-  bind_fit<PenalizedSpline, Spline, PenalizedSplineOptions>(module, "PenalizedSpline");
+      .field("criterion", &PenalizedSplineOptions::criterion)
+      .field("knots", &PenalizedSplineOptions::knots);
+  bind_fit<PenalizedSpline, Spline, PenalizedSplineOptions>(module, "PenalizedSpline")
+      .def_property_readonly("n_basis", &PenalizedSpline::n_basis)
+      .def_property_readonly("uneven_knots", &PenalizedSpline::uneven_knots);
 }
 
 }  // namespace planish::python

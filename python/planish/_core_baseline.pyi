@@ -32,6 +32,7 @@ class Kernel(_Enum):
     spline: ClassVar[Kernel]
 
 class Criterion(_Enum):
+    auto: ClassVar[Criterion]
     loo: ClassVar[Criterion]
     gcv: ClassVar[Criterion]
     aicc: ClassVar[Criterion]
@@ -56,7 +57,7 @@ class IntervalKind(_Enum):
 
 class LoessOptions(_Object):
     span: _Smoothing
-    degree: int
+    degree: int | None
     robust_iterations: int
     kernel: Kernel
     neighbors: int | None
@@ -67,7 +68,7 @@ class LoessOptions(_Object):
         self,
         *,
         span: _Smoothing = ...,
-        degree: int = ...,
+        degree: int | None = ...,
         robust_iterations: int = ...,
         kernel: Kernel = ...,
         neighbors: int | None = ...,
@@ -79,7 +80,7 @@ class LoessOptions(_Object):
 class LowessOptions(_Object):
     span: float
     degree: int
-    robust_iterations: int
+    robust_iterations: int | None
     neighbors: int | None
     weights: Floats
     at: Floats | None
@@ -88,7 +89,7 @@ class LowessOptions(_Object):
         *,
         span: float = ...,
         degree: int = ...,
-        robust_iterations: int = ...,
+        robust_iterations: int | None = ...,
         neighbors: int | None = ...,
         weights: Floats = ...,
         at: Floats | None = ...,
@@ -135,19 +136,21 @@ class SmoothingSplineOptions(_Object):
 class PenalizedSplineOptions(_Object):
     lam: _Smoothing
     df: float | None
-    n_basis: int
+    n_basis: int | None
     degree: int
     penalty_order: int
     criterion: Criterion
+    knots: list[float]
     def __init__(
         self,
         *,
         lam: _Smoothing = ...,
         df: float | None = ...,
-        n_basis: int = ...,
+        n_basis: int | None = ...,
         degree: int = ...,
         penalty_order: int = ...,
         criterion: Criterion = ...,
+        knots: list[float] = ...,
     ) -> None: ...
 
 class RBFOptions(_Object):
@@ -205,6 +208,12 @@ class Selection(_Object):
     @property
     def criterion(self) -> Criterion: ...
     @property
+    def automatic(self) -> bool: ...
+    @property
+    def copies(self) -> float: ...
+    @property
+    def noiseless(self) -> bool: ...
+    @property
     def values(self) -> list[float]: ...
     @property
     def scores(self) -> list[float]: ...
@@ -249,6 +258,8 @@ class Loess(Model):
     def __init__(self, call: FitCall, options: LoessOptions) -> None: ...
     @property
     def span(self) -> float: ...
+    @property
+    def degree(self) -> int: ...
     def window(self, x: float, points: Floats) -> tuple[float, Floats]: ...
     def robustness_weights(self) -> Floats: ...
 
@@ -272,6 +283,10 @@ class SmoothingSpline(Spline):
 
 class PenalizedSpline(Spline):
     def __init__(self, call: FitCall, options: PenalizedSplineOptions) -> None: ...
+    @property
+    def n_basis(self) -> int: ...
+    @property
+    def uneven_knots(self) -> list[float]: ...
 
 class RBFModel(Model):
     @property

@@ -21,7 +21,7 @@ def lowess(
     span: float = 2 / 3,
     *,
     degree: int = 1,
-    robust_iterations: int = 3,
+    robust_iterations: int | str = "auto",
     neighbors: int | None = None,
     weights: Data = None,
     at: Data = None,
@@ -40,8 +40,10 @@ def lowess(
         The share of the rows in each window.
     degree : int
         Of the local polynomial, 0 to 3.
-    robust_iterations : int
-        Refits that down-weight large residuals.
+    robust_iterations : int or "auto"
+        Refits that down-weight large residuals. ``"auto"`` is 3, but none for a series of events,
+        which would all count as outliers: one of 0 and 1, or one where over half of the rows have
+        the least value and at least five do not.
     neighbors : int, optional
         A number of rows in each window, in place of ``span``.
     weights : array-like of shape (n,), optional
@@ -82,7 +84,7 @@ def lowess(
     options = core.LowessOptions(
         span=_options.number("span", span),
         degree=_options.whole("degree", degree),
-        robust_iterations=_options.whole("robust_iterations", robust_iterations),
+        robust_iterations=_options.whole_or_auto("robust_iterations", robust_iterations),
     )
     if neighbors is not None:
         options.neighbors = _options.whole("neighbors", neighbors)

@@ -82,6 +82,15 @@ def is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
+def whole_or_auto(name: str, value: object) -> int | None:
+    """Accept a whole number, or ``"auto"``, which gives None."""
+    if is_auto(value):
+        return None
+    if not _is_number(value):
+        raise refusal(name, "a whole number or 'auto'", value)
+    return whole(name, value)
+
+
 def is_searched(value: object) -> bool:
     """Tell a smoothing parameter that is ``"auto"`` or a list of candidates."""
     return is_auto(value) or np.ndim(value) > 0  # type: ignore[arg-type]

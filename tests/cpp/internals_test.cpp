@@ -41,7 +41,7 @@ class DenseSplines final : public detail::DenseBasis {
       const auto [interval, t] = basis.locate(x(row, 0));
       for (int j = 0; j <= basis.degree(); ++j) {
         for (int k = 0; k <= basis.degree(); ++k)
-          values_(row, interval + j) += basis.polynomial(j)[k] * std::pow(t, k);
+          values_(row, interval + j) += basis.polynomial(interval, j)[k] * std::pow(t, k);
       }
     }
   }
@@ -135,7 +135,7 @@ TEST(the_banded_and_the_dense_solver_agree_under_either_penalty) {
   detail::Workers workers(execution);
   const detail::BSplineBasis basis(sample.x, 12, 3);
   const detail::Rows rows{{sample.x.data(), 300, 1}, sample.y.data(), nullptr, nullptr};
-  for (const detail::Penalty penalty : {detail::Penalty{2, 0}, detail::Penalty{0, 1}}) {
+  for (const detail::Penalty& penalty : {detail::Penalty{2, 0}, detail::Penalty{0, 1}}) {
     const detail::BandedSolver banded(reduce_rows(basis, rows, {}, {1, 0}, 4, workers), penalty, 1);
     // The larger lam is too much for the normal equations.
     for (const double lam : {0.7, 1e11}) {

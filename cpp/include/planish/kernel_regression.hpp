@@ -10,7 +10,7 @@ struct KernelOptions {
   Kernel kernel = Kernel::gaussian;
   int degree = 0;     ///< 0 is Nadaraya-Watson. Up to 3, or 2 with several predictors.
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::automatic;
 };
 
 /// Local polynomial regression with a fixed bandwidth.

@@ -9,7 +9,7 @@ struct KNNOptions {
   Smoothing k = automatic;  ///< Whole numbers
   RankWeights weights = RankWeights::uniform;
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::automatic;
 };
 
 /// The weighted mean of the k nearest rows. Rows at equal distance share their ranks' weights.

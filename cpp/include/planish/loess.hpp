@@ -15,14 +15,16 @@ enum class Surface : std::uint8_t {
 };
 
 struct LoessOptions {
-  Smoothing span = 0.75;             ///< The share of the rows in each window
-  int degree = 2;                    ///< 0 to 3; 0 to 2 with several predictors
+  Smoothing span = 0.75;  ///< The share of the rows in each window
+  /// 0 to 3; 0 to 2 with several predictors. If unset, 2, or less where many predictors need more
+  /// rows for that.
+  std::optional<int> degree{};
   int robust_iterations = 0;         ///< Refits that down-weight large residuals
   Kernel kernel = Kernel::tricube;   ///< Any compact kernel
   std::optional<Index> neighbors{};  ///< A number of rows in place of `span`
   Surface surface = Surface::exact;
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::automatic;
 };
 
 /// Local polynomial regression on nearest-neighbour windows (Cleveland 1979).
@@ -34,6 +36,9 @@ class PLANISH_API Loess : public Model {
   /// The span in use.
   [[nodiscard]] double span() const { return span_; }
 
+  /// The degree in use.
+  [[nodiscard]] int degree() const { return degree_; }
+
   /// The last iteration's weight of each input row: 1 without iterations, NaN if left out.
   [[nodiscard]] Eigen::VectorXd robustness_weights() const;
 
@@ -44,6 +49,7 @@ class PLANISH_API Loess : public Model {
  private:
   using Model::Model;
   double span_ = 0;
+  int degree_ = 0;
   Kernel kernel_ = Kernel::tricube;
 };
 
@@ -54,7 +60,9 @@ using SeriesView =
 struct LowessOptions {
   double span = 2.0 / 3.0;
   int degree = 1;
-  int robust_iterations = 3;
+  /// If unset, 3, but none for a series of 0 and 1 or of mostly its least value, whose events are
+  /// no outliers.
+  std::optional<int> robust_iterations{};
   Eigen::VectorXd weights{};            ///< Precision weights, the same for every series
   std::optional<Eigen::VectorXd> at{};  ///< Where to evaluate, if not at `x`
   std::optional<Index> neighbors{};     ///< A number of rows in place of `span`

@@ -51,7 +51,7 @@ struct RBFOptions {
   double tol = 1e-3;  ///< Training stops when this share of the loss is all that is left to gain.
   std::uint64_t seed = 0;  ///< The seed of k-means
   bool scale = true;       ///< Divide each of several predictors by its trimmed standard deviation
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::automatic;
 };
 
 /// Gaussian units at k-means centres, which minimises sum w (y - f)^2 + ridge * |coefficients|^2.
@@ -81,7 +81,7 @@ struct ExactRBFOptions {
   Smoothing spread = automatic;
   Smoothing ridge = automatic;  ///< Zero interpolates.
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::automatic;
 };
 
 /// A Gaussian unit at each distinct row, of which there may be 20,000.

@@ -13,6 +13,8 @@ enum class Criterion : std::uint8_t {
   gcv,   ///< Generalised cross-validation
   aicc,  ///< Corrected Akaike criterion
   reml,  ///< Restricted likelihood, for splines only
+  /// Aims at the true curve, by whichever of those suits the model and the rows, with guards
+  automatic,
 };
 
 /// A smoothing parameter: a number fixes it, a list gives candidates, `automatic` searches.
@@ -43,7 +45,10 @@ inline const Smoothing automatic{};
 
 /// The outcome of a search.
 struct Selection {
-  Criterion criterion = Criterion::loo;
+  Criterion criterion = Criterion::loo;  ///< What was scored; never `automatic`
+  bool automatic = false;  ///< `Criterion::automatic` picked it, and applied its guards.
+  double copies = 1;       ///< Rows were found to be entered this many times, and counted once.
+  bool noiseless = false;  ///< y was found to have no noise, so the fit was free to interpolate.
   std::vector<double> values;  ///< Every value that was scored, ascending
   std::vector<double> scores;  ///< Their scores; infinite where a value cannot be used
   std::vector<bool> exact;     ///< False where the score is an estimate from a subsample of rows

@@ -1,6 +1,7 @@
 #include "local/axis_backend.hpp"
 
 #include "local/retry.hpp"
+#include "local/steadying.hpp"
 #include "neighbors/axis_queries.hpp"
 #include "selection/site_ranges.hpp"
 #include "support/scratch.hpp"
@@ -85,6 +86,7 @@ void AxisBackend::retry(const FitRequest& request, const WindowBatch& batch, con
   const auto adopt = [&](Index k, Index j, bool robust) {
     fits.value[j] = refits->value[k];
     fits.unit_leverage[j] = refits->unit_leverage[k];
+    fits.remoteness[j] = refits->remoteness[k];
     fits.variance[j] = refits->variance[k];
     fits.degree[j] = refits->degree[k];
     fits.unweighted[j] = !robust;
@@ -97,6 +99,10 @@ void AxisBackend::evaluate(const Queries& queries, const Outputs& outputs, Worke
   if (outputs.variance) request.squares = SquareSum::variance;
   prepare(request, workers);
   const AxisQueries points(queries, axis_, workers);
+  const bool may_swing = !queries.are_rows && Steadying::applies_to(problem_->spec);
+  const double heaviest_weight = may_swing ? problem_->data.heaviest_weight() : 0;
+  std::mutex mutex;
+  std::vector<Index> doubtful;
   workers.for_ranges(points.size(), kBatchSize, kNanoseconds, [&](Index begin, Index end) {
     const Scratch<WindowBatch> batch;
     const Scratch<LocalFits> fits;
@@ -111,6 +117,23 @@ void AxisBackend::evaluate(const Queries& queries, const Outputs& outputs, Worke
     points.order().scatter(begin, end, fits->value.data(), outputs.value);
     if (outputs.variance)
       points.order().scatter(begin, end, fits->variance.data(), outputs.variance);
+    if (!may_swing) return;
+    const std::vector<Index> found = doubtful_in(*batch, *fits, heaviest_weight);
+    const std::scoped_lock lock(mutex);
+    for (const Index j : found) doubtful.push_back(begin + j);
+  });
+  if (doubtful.empty()) return;
+
+  prepare(kHealthRequest, workers);
+  constexpr Index kGrain = 64;
+  workers.for_ranges(std::ssize(doubtful), kGrain, 50 * kNanoseconds, [&](Index begin, Index end) {
+    for (const Index point : std::span(doubtful).subspan(begin, end - begin)) {
+      const std::optional<Steadied> better = steadied(request, points.x()[point]);
+      if (!better) continue;
+      const double variance = square(better->deviation);
+      points.order().scatter(point, point + 1, &better->value, outputs.value);
+      if (outputs.variance) points.order().scatter(point, point + 1, &variance, outputs.variance);
+    }
   });
 }
 

@@ -49,6 +49,19 @@ class AxisBackend final : public LocalBackend {
   void retry(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
              LocalFits& fits) const;
 
+  // Between rows; see `steadying.hpp`.
+  struct Steadied {
+    double value = 0;
+    double deviation = 0;  ///< The square root of the variance
+  };
+  /// The highest degree that all the sites together support.
+  [[nodiscard]] int possible_degree() const;
+  /// The queries of a batch whose fits are not plainly steady.
+  [[nodiscard]] std::vector<Index> doubtful_in(const WindowBatch& batch, const LocalFits& fits,
+                                               double heaviest_weight) const;
+  /// Nothing if the fit in the query's own window stands.
+  [[nodiscard]] std::optional<Steadied> steadied(const FitRequest& request, double x) const;
+
   std::shared_ptr<const AxisProblem> problem_;
   const SortedAxis& axis_;
   Windows windows_;

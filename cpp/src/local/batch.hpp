@@ -34,6 +34,7 @@ struct SiteRemainders {
 struct LocalFits {
   BatchColumn<double> value;
   BatchColumn<double> unit_leverage;  ///< The leverage that a row of weight one has at the query
+  BatchColumn<double> remoteness;     ///< That leverage times the total weight of the window
   BatchColumn<double> variance;       ///< The sum of squares that the request asked for
   BatchColumn<double> degree;    ///< The degree that the window supports; -1 if it has no weight
   BatchColumn<bool> unweighted;  ///< Whether the fit did without the robustness weights

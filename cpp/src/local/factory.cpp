@@ -18,7 +18,7 @@ LocalFactory LocalFactory::on_axis(const std::shared_ptr<const AxisDesign>& desi
       .nanoseconds = AxisBackend::kNanoseconds * row_fits,
       .effort = Effort::for_passes(row_fits),
       .scored = spec.robust_iterations == 0 ? Scored::subsample_first : Scored::all,
-      .sites = design->sites(),
+      .order = design.get(),
       .extent = design->range(),
       .spacing = [axis = design.get()] { return axis->typical_gap(); }};
   if (spec.kernel == Kernel::spline) {
@@ -61,7 +61,7 @@ LocalFactory LocalFactory::in_space(const std::shared_ptr<const SpaceDesign>& de
           .nanoseconds = problem->nanoseconds(sites / 2) * queries,
           .effort = Effort::for_passes(row_fits_a_query * queries),
           .scored = is_estimated ? Scored::subsample_only : Scored::all,
-          .sites = design->tree.sites(),
+          .order = &design->tree,
           .extent = design->scaling.extent() * design->scaling.unit(),
           .spacing = [design] { return typical_spacing(design->tree) * design->scaling.unit(); }};
 }
@@ -76,7 +76,8 @@ Selection LocalFactory::select(const Smoothing& smoothing, SearchSpace space,
       return make(window_of(value), false)->score(scoring, subsample, workers);
     });
   };
-  const bool screens = scored == Scored::subsample_first && is_worth_subsampling(sites, scoring);
+  const bool screens =
+      scored == Scored::subsample_first && is_worth_subsampling(order->sites(), scoring);
   const Objective objective{.exact = scorer(scored == Scored::subsample_only),
                             .estimate = screens ? scorer(true) : nullptr,
                             .nanoseconds = nanoseconds,

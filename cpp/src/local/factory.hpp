@@ -22,7 +22,7 @@ struct LocalFactory {
   double nanoseconds;  ///< Rough cost of one fit at every row
   Effort effort;
   Scored scored;
-  Index sites;
+  const RowOrder* order;
   double extent;                    ///< The size of the data
   std::function<double()> spacing;  ///< A typical distance between neighbouring sites
 
@@ -32,7 +32,12 @@ struct LocalFactory {
                                const LocalSpec& spec, Workers& workers);
 
   /// Whether single sites that enter a compact window leave visible kinks in the score.
-  [[nodiscard]] bool has_few_sites() const { return sites < 20'000; }
+  [[nodiscard]] bool has_few_sites() const { return order->sites() < 20'000; }
+
+  [[nodiscard]] Scoring scoring(Criterion criterion, const Rows& rows) const {
+    return {criterion, Scoring::kForLocalFits, rows,
+            [this]() -> const RowOrder& { return *order; }};
+  }
 
   /// Chooses among the smoothers whose windows have the size window_of(value).
   [[nodiscard]] Selection select(const Smoothing& smoothing, SearchSpace space,

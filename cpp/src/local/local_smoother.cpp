@@ -8,7 +8,7 @@ namespace planish::detail {
 LocalSmoother::LocalSmoother(std::unique_ptr<LocalBackend> backend, const LocalSpec& spec,
                              Workers& workers)
     : backend_(std::move(backend)), spec_(spec) {
-  Robustness robustness(backend_->response());
+  Robustness robustness(backend_->order(), backend_->response());
   Buffer<double> values;  // Residuals, which then become weights
   for (int iteration = 0; iteration < spec.robust_iterations; ++iteration) {
     workers.checkpoint();

@@ -191,6 +191,8 @@ class PolynomialFit {
     return p;
   }
 
+  [[nodiscard]] PLANISH_INLINE Lanes remoteness() const { return unit_leverage * factor_.pivot[0]; }
+
   Lanes value = 0.0;
   Lanes unit_leverage = 0.0;
   Lanes degree = -1.0;

@@ -48,6 +48,7 @@ struct BatchProblem {
     for (int order = 0; order < derivative; ++order) value *= inverse_unit;
     value.store(&fits.value[first], count);
     fit.unit_leverage.store(&fits.unit_leverage[first], count);
+    fit.remoteness().store(&fits.remoteness[first], count);
     fit.degree.store(&fits.degree[first], count);
   }
 };

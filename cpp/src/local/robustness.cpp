@@ -2,9 +2,16 @@
 
 #include <cmath>
 
+#include "local/active_rows.hpp"
 #include "support/median.hpp"
 
 namespace planish::detail {
+namespace {
+
+/// In typical residuals, the size from which a row has no weight.
+constexpr double kOutlierCutoff = 6;
+
+}  // namespace
 
 bool Robustness::is_negligible(double residual, Workers& workers) {
   constexpr double kNegligible = 1e-9;
@@ -25,16 +32,32 @@ bool Robustness::is_negligible(double residual, Workers& workers) {
   return residual <= kNegligible * *spread_;
 }
 
+/// The median, unless flat stretches make that so small that the signal would count as outliers.
+double Robustness::typical_residual(const double* residuals, Workers& workers) {
+  constexpr Index kOneOutlierIn = 20;
+  constexpr double kClearlyLarger = 3;
+  const double overall = median(residuals, rows_, workers);
+  const Index rejected = std::count_if(residuals, residuals + rows_, [&](double residual) {
+    return residual > kOutlierCutoff * overall;
+  });
+  if (kOneOutlierIn * rejected <= rows_) return overall;
+  if (!active_rows_) active_rows_ = active_rows(order_, y_, workers);
+  if (active_rows_->empty()) return overall;
+  std::vector<double> active;
+  for (const Index row : *active_rows_) active.push_back(residuals[row]);
+  const double among_active = median(active.data(), std::ssize(active), workers);
+  return among_active > kClearlyLarger * overall ? among_active : overall;
+}
+
 bool Robustness::reweigh(double* residuals, Workers& workers) {
-  constexpr double kCutoff = 6;
   Eigen::Map<Eigen::ArrayXd> values(residuals, rows_);
-  const double middle = median(residuals, rows_, workers);
+  const double middle = typical_residual(residuals, workers);
   if (!is_negligible(middle, workers)) {
-    scale_ = kCutoff * middle;
+    scale_ = kOutlierCutoff * middle;
   } else if (is_negligible(values.maxCoeff(), workers)) {
     return false;
   } else if (!scale_) {
-    scale_ = kCutoff * values.mean();
+    scale_ = kOutlierCutoff * values.mean();
   }
   const double scale = *scale_;
   workers.for_ranges(rows_, kRowGrain, 1, [&](Index begin, Index end) {

@@ -10,8 +10,11 @@ namespace planish::detail {
 /// next.
 class Robustness {
  public:
-  explicit Robustness(const OrderedResponse& response)
-      : y_(response.y.data()), sample_weights_(response.weights.data()), rows_(response.y.size()) {}
+  Robustness(const RowOrder& order, const OrderedResponse& response)
+      : order_(order),
+        y_(response.y.data()),
+        sample_weights_(response.weights.data()),
+        rows_(response.y.size()) {}
 
   /// Replaces absolute residuals by the rows' next weights, which include the sample weights.
   /// Returns false, and changes nothing, if every residual is negligible.
@@ -19,13 +22,16 @@ class Robustness {
 
  private:
   bool is_negligible(double residual, Workers& workers);
+  double typical_residual(const double* residuals, Workers& workers);
 
+  const RowOrder& order_;
   const double* y_;
   const double* sample_weights_;
   Index rows_;
   std::optional<double> range_;
   std::optional<double> spread_;
   std::optional<double> scale_;
+  std::optional<std::vector<Index>> active_rows_;
 };
 
 }  // namespace planish::detail

@@ -36,9 +36,9 @@ void WeightedAxis::prepare(const FitRequest& request, Workers& workers) const {
 }
 
 void WeightedAxis::fit(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
-                       LocalFits& fits) const {
+                       LocalFits& fits, std::optional<int> lower_degree) const {
   BatchProblem problem{.kernel = spec_.kernel,
-                       .degree = spec_.degree,
+                       .degree = lower_degree.value_or(spec_.degree),
                        .data = &tree_,
                        .derivative = request.derivative,
                        .unit_leverage = request.unit_leverage};

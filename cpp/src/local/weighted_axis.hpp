@@ -21,9 +21,9 @@ class WeightedAxis {
   void prepare(const FitRequest& request, Workers& workers) const;
 
   /// Fits a batch whose windows are set. `omitted` is null, or has a row for each query to leave
-  /// out.
+  /// out. A `lower_degree` takes the place of the usual one.
   void fit(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
-           LocalFits& fits) const;
+           LocalFits& fits, std::optional<int> lower_degree = {}) const;
 
   /// Gives up the weights' storage. Nothing else may be called afterwards.
   Buffer<double> release() { return std::move(own_weights_); }

@@ -70,8 +70,7 @@ std::pair<double, Eigen::VectorXd> Windows::describe(double x, Kernel kernel,
   const double first = axis_->site_x()[batch->lo[0]];
   const double last = axis_->site_x()[batch->hi[0] - 1];
   // Only `use_nearest` gives a window another width than that of its size.
-  set_widths(*batch);
-  const bool is_flat = h != batch->h[0];
+  const bool is_flat = h != width_at(x);
   const double radius =
       is_flat ? std::max(x - first, last - x) : h - tie_tolerance(x, h, axis_->largest());
   const auto weight = [&](double point) {
@@ -80,6 +79,14 @@ std::pair<double, Eigen::VectorXd> Windows::describe(double x, Kernel kernel,
     return visit_compact(kernel, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; });
   };
   return {is_flat ? radius : h, points.unaryExpr(weight)};
+}
+
+double Windows::width_at(double x) const {
+  const Scratch<WindowBatch> batch;
+  batch->size = 1;
+  batch->x[0] = x;
+  set_widths(*batch);
+  return batch->h[0];
 }
 
 void Windows::set_widths(WindowBatch& batch) const {

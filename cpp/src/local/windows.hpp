@@ -24,6 +24,17 @@ class Windows {
     return {*axis_, size_.widened(times, axis_->rows())};
   }
 
+  /// The same kernel at a fixed h.
+  [[nodiscard]] Windows with_width(double h) const {
+    Windows fixed(*axis_, {.bandwidth = h});
+    fixed.needed_sites_ = needed_sites_;
+    fixed.cutoff_ = cutoff_;
+    return fixed;
+  }
+
+  /// The h that follows from the size, whether or not any row lies within it.
+  [[nodiscard]] double width_at(double x) const;
+
   /// Stores the windows of all sites, for many series or many passes to share.
   void remember(Workers& workers);
 

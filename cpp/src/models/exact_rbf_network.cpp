@@ -29,14 +29,15 @@ SpreadAndRidge tune(const NetworkResponse& data, const ExactRBFOptions& options,
                     Workers& workers) {
   if (options.spread.is_fixed() && options.ridge.is_fixed())
     return {options.spread.values()[0], options.ridge.values()[0], 0, std::nullopt};
-  const Scoring scoring(options.criterion, rows);
+  const Scoring scoring = data.scoring(options.criterion, options.ridge, rows);
   // Whether a spread can interpolate depends on all the rows, so a fixed ridge is scored on them
   // all.
   const TrainingSet set =
       data.subsample(options.ridge.is_automatic() ? kMostSearchedSites : kMostSites, workers);
+  const GapProbes probes = GapProbes::for_search(set, scoring);
   const auto best_ridge = [&](double spread) {
     if (options.ridge.is_automatic()) {
-      return RidgePath::of_kernel(set, spread, workers)
+      return RidgePath::of_kernel(set, spread, probes, workers)
           .select(options.ridge, set.picks.is_whole(), scoring, workers);
     }
     const auto score = [&](double ridge) {

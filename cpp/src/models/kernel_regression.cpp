@@ -20,7 +20,7 @@ void check_kernel(const KernelOptions& options, const Rows& rows) {
 /// How a search steps through the bandwidths of one kind of kernel.
 struct BandwidthGrid {
   double narrowest;  ///< The bandwidth, in typical spacings, at which neighbours all but vanish
-  Index few_rows;    ///< Below this many rows, single ones show in the score.
+  double few_rows;   ///< Below this many rows, single ones show in the score.
   double step_for_few_rows;
   double step_for_many_rows;
 };
@@ -30,7 +30,8 @@ constexpr BandwidthGrid kCompactGrid{0.9, 2000, 1.12, 1.6};
 constexpr BandwidthGrid kSmoothGrid{0.25, 500, 1.4, 2.0};
 
 /// From a bandwidth that reaches no neighbour to one that spans all rows evenly.
-SearchSpace bandwidths(const LocalFactory& factory, const KernelOptions& options, Index rows) {
+SearchSpace bandwidths(const LocalFactory& factory, const KernelOptions& options,
+                       const Scoring& scoring) {
   // Data that stretch this many times further than their spacing suggests have isolated rows.
   constexpr double kStretchOfIsolatedRows = 10;
   // The closest pairs of random rows are far closer than the typical spacing.
@@ -44,10 +45,11 @@ SearchSpace bandwidths(const LocalFactory& factory, const KernelOptions& options
   const double low = grid.narrowest * spacing;
   const double high = 2 * std::max(factory.extent, spacing);
   // Left out, an isolated row is fitted by extrapolation, and its error alone makes narrow dips.
-  const bool spiky =
-      options.degree > 0 && options.criterion == Criterion::loo && factory.has_few_sites() &&
-      factory.extent > kStretchOfIsolatedRows * spacing * static_cast<double>(factory.sites);
-  const double step = rows < grid.few_rows ? grid.step_for_few_rows : grid.step_for_many_rows;
+  const bool spiky = options.degree > 0 && scoring.leaves_out() && factory.has_few_sites() &&
+                     factory.extent > kStretchOfIsolatedRows * spacing *
+                                          static_cast<double>(factory.order->sites());
+  const double step =
+      scoring.rows() < grid.few_rows ? grid.step_for_few_rows : grid.step_for_many_rows;
   return {.low = low,
           .high = high,
           .step = spiky ? kCompactGrid.step_for_few_rows : step,
@@ -73,9 +75,9 @@ KernelRegression KernelRegression::fit(const Design& x, const VectorView& y,
   };
   std::optional<Selection> selection;
   if (!options.bandwidth.is_fixed()) {
-    const Scoring scoring(options.criterion, rows);
-    selection = factory.select(options.bandwidth, bandwidths(factory, options, rows.size()),
-                               window_of, scoring, workers);
+    const Scoring scoring = factory.scoring(options.criterion, rows);
+    selection = factory.select(options.bandwidth, bandwidths(factory, options, scoring), window_of,
+                               scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
   KernelRegression model(std::move(sample),

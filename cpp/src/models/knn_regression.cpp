@@ -33,8 +33,13 @@ KNNRegression KNNRegression::fit(const Design& x, const VectorView& y, const KNN
   }
   std::optional<Selection> selection;
   if (!options.k.is_fixed()) {
-    selection =
-        select_k(options.k, options.weights, neighborhoods, {options.criterion, rows}, workers);
+    // Leaving out needs a spare row, which a list of candidates need not leave.
+    const Scoring::Preference preference =
+        options.k.is_automatic() ? Scoring::kForLocalFits
+                                 : Scoring::Preference{Criterion::aicc, Criterion::aicc};
+    const Scoring scoring(options.criterion, preference, rows,
+                          [&]() -> const RowOrder& { return neighborhoods->order(); });
+    selection = select_k(options.k, options.weights, neighborhoods, scoring, workers);
   }
   const auto k = static_cast<Index>(value_in_use(options.k, selection));
   KNNRegression model(std::move(sample),

@@ -7,10 +7,11 @@
 
 namespace planish::detail {
 
+inline constexpr Index kMostTerms = 256;
+
 inline void check_degree(int degree, Index predictors) {
   if (predictors == 1) return require_between("degree", degree, 0, 3);
   require(0 <= degree && degree <= 2, "degree", degree, "from 0 to 2 with several predictors");
-  constexpr Index kMostTerms = 256;
   require(term_count(predictors, degree) <= kMostTerms, "degree",
           text(degree, ", which gives ", term_count(predictors, degree)),
           "low enough to give at most ", kMostTerms, " terms with ", predictors, " predictors");

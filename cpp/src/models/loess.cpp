@@ -10,8 +10,21 @@ using namespace detail;
 
 namespace {
 
-void check_loess(const LoessOptions& options, const Rows& rows) {
-  check_degree(options.degree, rows.predictors());
+/// The terms of a local quadratic grow with the square of the predictors, and soon outrun the rows.
+int supported_degree(const Rows& rows) {
+  constexpr Index kFewPredictors = 4;
+  constexpr Index kRowsForQuadraticTerm = 20;
+  constexpr Index kRowsForLinearTerm = 3;
+  const auto supports = [&](int degree, Index rows_a_term) {
+    const Index terms = term_count(rows.predictors(), degree);
+    return terms <= kMostTerms && rows.size() >= rows_a_term * terms;
+  };
+  if (rows.predictors() <= kFewPredictors || supports(2, kRowsForQuadraticTerm)) return 2;
+  return supports(1, kRowsForLinearTerm) ? 1 : 0;
+}
+
+void check_loess(const LoessOptions& options, int degree, const Rows& rows) {
+  check_degree(degree, rows.predictors());
   check_robust_iterations(options.robust_iterations);
   check_positive("span", options.span);
   require_general(options.criterion);
@@ -26,9 +39,9 @@ void check_loess(const LoessOptions& options, const Rows& rows) {
 }
 
 /// Searches over the number of neighbours, which counts on past the rows as span times rows.
-Selection select_span(const LocalFactory& factory, const LoessOptions& options, const Rows& rows,
-                      Workers& workers) {
-  const Scoring scoring(options.criterion, rows);
+Selection select_span(const LocalFactory& factory, const LoessOptions& options, int degree,
+                      const Rows& rows, Workers& workers) {
+  const Scoring scoring = factory.scoring(options.criterion, rows);
   const double unit = options.span.is_automatic() ? scoring.rows() : 1;
   const auto window_of = [&](double value) {
     return WindowSize::of_span(value / unit, rows.size());
@@ -41,7 +54,7 @@ Selection select_span(const LocalFactory& factory, const LoessOptions& options, 
   constexpr double kWidestSpan = 1e4;
   const double n = scoring.rows();
   const SearchSpace space{
-      .low = std::min(n, static_cast<double>(term_count(rows.predictors(), options.degree) + 1)),
+      .low = std::min(n, static_cast<double>(term_count(rows.predictors(), degree) + 1)),
       .high = 2 * n,
       .step = n < kFewRows ? kStepForFewRows : kStepForManyRows,
       .lower = 2,
@@ -61,12 +74,13 @@ Loess Loess::fit(const Design& x, const VectorView& y, const LoessOptions& optio
   Workers workers(execution);
   auto sample = std::make_shared<const Sample>(x, y, std::move(weights), workers);
   const Rows rows = sample->rows();
-  check_loess(options, rows);
-  const LocalSpec spec{options.kernel, options.degree, options.robust_iterations,
+  const int degree = options.degree.value_or(supported_degree(rows));
+  check_loess(options, degree, rows);
+  const LocalSpec spec{options.kernel, degree, options.robust_iterations,
                        options.surface == Surface::interpolate};
   const auto factory = local_factory(sample->usable(), spec, options.scale, workers);
   std::optional<Selection> selection;
-  if (!options.span.is_fixed()) selection = select_span(factory, options, rows, workers);
+  if (!options.span.is_fixed()) selection = select_span(factory, options, degree, rows, workers);
   const double span =
       options.neighbors ? static_cast<double>(*options.neighbors) / static_cast<double>(rows.size())
                         : value_in_use(options.span, selection);
@@ -74,6 +88,7 @@ Loess Loess::fit(const Design& x, const VectorView& y, const LoessOptions& optio
               factory.make(WindowSize::of_span(span, rows.size()), options.span.is_fixed()),
               std::move(selection));
   model.span_ = span;
+  model.degree_ = degree;
   model.kernel_ = options.kernel;
   return model;
 }

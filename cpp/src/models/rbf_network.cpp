@@ -48,7 +48,7 @@ RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOption
   DenseSolver layer = solve_output_layer(set, units, tuning.ridge, workers);
   Eigen::VectorXd unknowns = layer.coefficients();
 
-  const double within = set.response.squares_within_sites(set.order);
+  const double within = set.squares_within_sites;
   std::vector<double> curve;
   bool converged = true;
   if (options.solver == Solver::gradient) {

@@ -64,6 +64,12 @@ struct OrderedResponse {
     return own_score_weights.empty() ? weight(row) : own_score_weights[row];
   }
 
+  [[nodiscard]] double heaviest_weight() const {
+    return weights.empty()
+               ? 1
+               : Eigen::Map<const Eigen::ArrayXd>(weights.data(), weights.size()).maxCoeff();
+  }
+
   /// What remains of a site without one of its rows.
   [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const {
     if (order.rows_in(site, site + 1) == 1) return {};

@@ -10,9 +10,15 @@ constexpr double kExtremeLam = 1e60;
 
 }  // namespace
 
-BandedSolver::BandedSolver(BandedQR data, const Penalty& penalty, double least_weight)
-    : data_(std::move(data)), penalty_(penalty) {
-  std::ranges::copy(penalty.stencil(), difference_.entries.begin());
+BandedSolver::BandedSolver(BandedQR data, Penalty penalty, double least_weight)
+    : data_(std::move(data)), penalty_(std::move(penalty)), differences_(size()) {
+  for (Index i = penalty_.first; i + penalty_.order < size(); ++i) {
+    if (i > penalty_.first && penalty_.uneven_rows.empty()) {
+      differences_[i] = differences_[i - 1];
+    } else {
+      std::ranges::copy(penalty_.stencil(i), differences_[i].entries.begin());
+    }
+  }
   // Where the penalty alone fixes some coefficient, rounding costs 1e-16 / sqrt(lam) and the bound
   // costs lam, so the two are balanced.
   constexpr double kLeastLamForGaps = 1e-14;
@@ -26,12 +32,12 @@ BandedSolver::BandedSolver(BandedQR data, const Penalty& penalty, double least_w
 double BandedSolver::bounded(double lam) const { return std::clamp(lam, least_lam_, kExtremeLam); }
 
 BandedQR BandedSolver::penalized(double lam) const {
-  BandRow difference = difference_;
-  difference.weight = bounded(lam);
+  const double weight = bounded(lam);
   BandedQR problem(size(), data_.width());
   for (Index i = 0; i < size(); ++i) {
     problem.add(i, data_.rows()[i]);
-    if (i >= penalty_.first && i + penalty_.order < size()) problem.add(i, difference);
+    if (i >= penalty_.first && i + penalty_.order < size())
+      problem.add(i, {weight, differences_[i].entries});
   }
   return problem;
 }

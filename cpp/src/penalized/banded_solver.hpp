@@ -23,7 +23,7 @@ class BandedSolver {
  public:
   /// `data` has one equation a coefficient, with room in its band for the penalty's. Its weights
   /// are at most one a row, and `least_weight` is the smallest.
-  BandedSolver(BandedQR data, const Penalty& penalty, double least_weight);
+  BandedSolver(BandedQR data, Penalty penalty, double least_weight);
 
   [[nodiscard]] Index size() const { return std::ssize(data_.rows()); }
   [[nodiscard]] const Penalty& penalty() const { return penalty_; }
@@ -41,7 +41,7 @@ class BandedSolver {
 
   BandedQR data_;
   Penalty penalty_;
-  BandRow difference_;
+  std::vector<BandRow> differences_;  ///< The rows of D, by the coefficient at which they start
   double least_lam_;
 };
 

@@ -87,7 +87,7 @@ BandedQR reduce(const BSplineBasis& basis, const Rows& rows, const AxisSource& a
       const auto powers = interval.reduced(r);
       BandRow row{.weight = interval.pivots[r], .y = powers[Terms]};
       for (int j = 0; j < Terms; ++j) {
-        for (int k = r; k < Terms; ++k) row.entries[j] += basis.polynomial(j)[k] * powers[k];
+        for (int k = r; k < Terms; ++k) row.entries[j] += basis.polynomial(i, j)[k] * powers[k];
       }
       problem.add(i, row);
     }

@@ -61,8 +61,8 @@ bool DenseSolver::reduce_by_products(const Problem& problem, Workers& workers) {
     products += part;
   }
   lower = products.topLeftCorner(size, size);
-  const std::vector<double> stencil = problem.penalty.stencil();
   for (Index i = problem.penalty.first; i + problem.penalty.order < size; ++i) {
+    const std::vector<double> stencil = problem.penalty.stencil(i);
     for (Index a = 0; a < std::ssize(stencil); ++a) {
       for (Index b = 0; b <= a; ++b) lower(i + a, i + b) += problem.lam * stencil[a] * stencil[b];
     }
@@ -82,8 +82,8 @@ void DenseSolver::reduce_by_reflections(const Problem& problem, Workers& workers
   const Index size = problem.basis.size();
   // The penalty's rows are triangular as they stand.
   Eigen::MatrixXd upper = Eigen::MatrixXd::Zero(size + 1, size + 1);
-  const std::vector<double> stencil = problem.penalty.stencil();
   for (Index i = problem.penalty.first; i + problem.penalty.order < size; ++i) {
+    const std::vector<double> stencil = problem.penalty.stencil(i);
     for (Index k = 0; k < std::ssize(stencil); ++k)
       upper(i, i + k) = std::sqrt(problem.lam) * stencil[k];
   }

@@ -24,12 +24,15 @@ namespace planish::detail {
 struct Penalty {
   int order = 0;
   Index first = 0;  ///< The coefficients before this one, such as an intercept, are free.
+  /// On uneven knots, the entries of each row of D.
+  std::vector<std::vector<double>> uneven_rows{};
 
   /// The number of rows of D.
   [[nodiscard]] Index rank(Index coefficients) const { return coefficients - first - order; }
 
-  /// The entries of a row of D, which for row i start at coefficient `first` + i.
-  [[nodiscard]] std::vector<double> stencil() const {
+  /// The entries of the row of D that starts at this coefficient.
+  [[nodiscard]] std::vector<double> stencil(Index coefficient) const {
+    if (!uneven_rows.empty()) return uneven_rows[coefficient - first];
     std::vector<double> entries(order + 1);
     entries[0] = 1;
     for (int pass = 1; pass <= order; ++pass) {

@@ -61,8 +61,15 @@ bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, doubl
          tolerance * set.y.matrix().stableNorm() / std::sqrt(set.size());
 }
 
+RidgePath RidgePath::of_units(const TrainingSet& set, const Units& units, const GapProbes& probes,
+                              Workers& workers) {
+  RidgePath path = of_features(set, units.activations(set.points), probes.rises(units), workers);
+  path.probes_ = &probes;
+  return path;
+}
+
 RidgePath RidgePath::of_features(const TrainingSet& set, Eigen::MatrixXd features,
-                                 Workers& workers) {
+                                 const Eigen::MatrixXd& rises, Workers& workers) {
   const Index count = features.cols();
   const Eigen::VectorXd constant = constant_of(set);
   // Taking off a small mean would spoil a narrow unit's zeros, and doing so later loses no digits.
@@ -93,6 +100,7 @@ RidgePath RidgePath::of_features(const TrainingSet& set, Eigen::MatrixXd feature
   const Tridiagonal reduced(std::move(gram), workers);
   const Eigen::RowVectorXd later_turned = later.transpose() * reduced.q;
   RidgePath path(set, reduced, false);
+  if (rises.size() > 0) path.rises_ = rises * reduced.q;
   const auto turn = [&](Index begin, Index end) {
     const FeatureBlock& block = blocks[begin / FeatureBlock::kRows];
     Eigen::MatrixXd rows = -constant.segment(begin, end - begin) * later_turned;
@@ -105,13 +113,17 @@ RidgePath RidgePath::of_features(const TrainingSet& set, Eigen::MatrixXd feature
   return path;
 }
 
-RidgePath RidgePath::of_kernel(const TrainingSet& set, double spread, Workers& workers) {
+RidgePath RidgePath::of_kernel(const TrainingSet& set, double spread, const GapProbes& probes,
+                               Workers& workers) {
   const Units units = Units::alike(set.points, spread);
-  if (auto factor = low_rank_factor(set, units, set.size() / 2, workers)) {
-    RidgePath path = of_features(set, std::move(*factor), workers);
+  const auto as_kernel = [&](RidgePath path) {
     path.is_kernel_ = true;
+    path.probes_ = &probes;
+    path.rises_ = probes.rises(units);
     return path;
-  }
+  };
+  if (auto factor = low_rank_factor(set, units, set.size() / 2, workers))
+    return as_kernel(of_features(set, std::move(*factor), {}, workers));
   Eigen::MatrixXd kernel = set.roots.matrix().asDiagonal() * units.activations(set.points) *
                            set.roots.matrix().asDiagonal();
   // Projects the constant out of both sides, and gives it an ordinary eigenvalue of its own.
@@ -122,9 +134,8 @@ RidgePath RidgePath::of_kernel(const TrainingSet& set, double spread, Workers& w
   Tridiagonal reduced(std::move(kernel), workers);
   reduced.q -= constant * (constant.transpose() * reduced.q).eval();
   RidgePath path(set, reduced, true);
-  path.is_kernel_ = true;
   path.projections_ = path.set_basis_rows(0, reduced.q);
-  return path;
+  return as_kernel(std::move(path));
 }
 
 RidgePath::RidgePath(const TrainingSet& set, const Tridiagonal& reduced, bool complete)
@@ -154,6 +165,13 @@ struct RidgePath::Recurrence {
   Eigen::ArrayXd link;     ///< The elements below the diagonal of L
   Eigen::ArrayXd inverse;  ///< The diagonal of the inverse of D
   Eigen::ArrayXd share;    ///< Each column's share in the solution
+
+  /// The weights of the turned features.
+  [[nodiscard]] Eigen::VectorXd solution() const {
+    Eigen::VectorXd weights = share;
+    for (Index j = weights.size() - 1; j > 0; --j) weights[j - 1] -= link[j] * weights[j];
+    return weights;
+  }
 };
 
 /// Nothing if the ridge is lost in rounding.
@@ -179,14 +197,33 @@ auto RidgePath::recurrence(double ridge) const -> std::optional<Recurrence> {
   return steps;
 }
 
+/// From the reduced equations alone.
+Trial RidgePath::likelihood(const Recurrence& steps, double ridge, const Scoring& scoring) const {
+  if (ridge == 0) return kUnusable;
+  const TrainingSet& set = *set_;
+  const double total = (set.weights * set.y.square()).sum();
+  const double quadratic = (steps.share.square() / steps.inverse).sum();
+  // The difference is good to about this share of the total.
+  constexpr double kCancellation = 1e-13;
+  const double squares =
+      complete_ ? ridge * quadratic : std::max(total - quadratic, kCancellation * total);
+  double log_determinant = -(ridge * steps.inverse).log().sum();
+  // A complete basis holds the constant too, which is not random.
+  if (complete_) log_determinant -= std::log1p(set.weights.mean() / ridge);
+  return scoring.reml(squares + set.squares_within_sites, log_determinant, 1);
+}
+
 /// The ridges take turns on each strip of the basis, which is then read from memory only once.
 void RidgePath::score(std::span<const double> ridges, const Scoring& scoring, Trial* out) const {
   const TrainingSet& set = *set_;
   std::vector<std::optional<Recurrence>> steps;
   for (const double ridge : ridges) steps.push_back(recurrence(ridge));
-  Eigen::ArrayXXd products(basis_.rows(), std::ssize(ridges));
-  Eigen::ArrayXXd diagonals(basis_.rows(), std::ssize(ridges));
-  for (Index first = 0; first < basis_.rows(); first += kStrip) {
+  const bool by_likelihood = scoring.criterion() == Criterion::reml;
+  // A kernel's soundness, and its weights, come from the residuals.
+  const Index visited_rows = is_kernel_ || !by_likelihood ? basis_.rows() : 0;
+  Eigen::ArrayXXd products(visited_rows, std::ssize(ridges));
+  Eigen::ArrayXXd diagonals(visited_rows, std::ssize(ridges));
+  for (Index first = 0; first < visited_rows; first += kStrip) {
     for (Index r = 0; r < std::ssize(ridges); ++r) {
       if (!steps[r]) continue;
       const auto& [link, inverse, share] = *steps[r];
@@ -207,14 +244,22 @@ void RidgePath::score(std::span<const double> ridges, const Scoring& scoring, Tr
   for (Index r = 0; r < std::ssize(ridges); ++r) {
     out[r] = kUnusable;
     if (!steps[r]) continue;
-    const auto product = products.col(r).head(set.size()) / set.roots;
-    const auto diagonal = diagonals.col(r).head(set.size());
-    const SiteFits fits =
-        complete_ ? SiteFits{product, diagonal, ridges[r]}
-                  : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
-    if (!is_kernel_ ||
-        is_sound(set, set.weights * fits.residuals / (complete_ ? 1 : ridges[r]), 1e-8))
-      out[r] = fits.score(set, scoring);
+    const auto site_fits = [&] {
+      const auto product = products.col(r).head(set.size()) / set.roots;
+      const auto diagonal = diagonals.col(r).head(set.size());
+      return complete_ ? SiteFits{product, diagonal, ridges[r]}
+                       : SiteFits{set.y - product, 1 - set.weights / set.weights.sum() - diagonal};
+    };
+    const SiteFits fits = visited_rows > 0 ? site_fits() : SiteFits{};
+    const Eigen::VectorXd weights =
+        is_kernel_ ? (set.weights * fits.residuals / (complete_ ? 1 : ridges[r])).matrix().eval()
+                   : steps[r]->solution();
+    if (is_kernel_ && !is_sound(set, weights, 1e-8)) continue;
+    out[r] = by_likelihood
+                 ? likelihood(*steps[r], ridges[r], scoring.for_share(set.share_of_rows()))
+                 : fits.score(set, scoring);
+    if (rises_.size() > 0)
+      out[r].score = scoring.with_cost(out[r].score, probes_->cost(rises_ * weights));
   }
 }
 
@@ -224,6 +269,7 @@ Selection RidgePath::select(const Smoothing& ridge, bool may_interpolate, const 
   constexpr Index kAtOnce = 8;
   const auto score_some = [&](std::span<const double> values, Trial* out) {
     score(values, scoring, out);
+    if (scoring.criterion() == Criterion::reml) return;
     for (Index i = 0; score_tiny && i < std::ssize(values) && values[i] < kLeastRidge * size_; ++i)
       out[i] = score_tiny(values[i]);
   };

@@ -19,6 +19,21 @@ TrainingSet::TrainingSet(const NetworkDesign& design, const OrderedResponse& all
   roots = weights.sqrt();
   mean = y[0] + (weights * (y - y[0])).sum() / weights.sum();
   y -= mean;
+  for_rows([&](Index site, Index row) {
+    ++rows;
+    squares_within_sites +=
+        response.weight(row) * square(response.y[row] - response.sites.y[picks[site].item]);
+  });
+}
+
+Scoring NetworkResponse::scoring(Criterion criterion, const Smoothing& ridge,
+                                 const Rows& rows) const {
+  Criterion if_noisy = ridge.is_automatic() ? Criterion::reml : Criterion::aicc;
+  // Only leaving out can score a fit that is asked to interpolate.
+  if (std::ranges::count(ridge.values(), 0.0) > 0) if_noisy = Criterion::loo;
+  return {criterion, {if_noisy, Criterion::loo}, rows, [this]() -> const RowOrder& {
+            return design->distinct;
+          }};
 }
 
 RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {

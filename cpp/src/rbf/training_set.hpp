@@ -24,6 +24,11 @@ struct TrainingSet {
     }
   }
 
+  /// The share of all the rows that are in this set.
+  [[nodiscard]] double share_of_rows() const {
+    return static_cast<double>(rows) / static_cast<double>(order.rows());
+  }
+
   const RowOrder& order;
   const OrderedResponse& response;
   Subsample picks;
@@ -33,6 +38,8 @@ struct TrainingSet {
   Eigen::ArrayXd roots;  ///< The square roots of the weights
   double mean;           ///< The weighted mean of y
   Eigen::ArrayXd y;      ///< The sites' means less `mean`
+  Index rows = 0;
+  double squares_within_sites = 0;  ///< The weighted squares of y about the means of the sites
 };
 
 /// A response in the order of a network's design. It is never moved, since its parts view each
@@ -50,6 +57,11 @@ struct NetworkResponse {
   [[nodiscard]] TrainingSet subsample(Index sites, Workers& workers) const {
     return {*design, response, ceil_div(all.size(), sites), workers};
   }
+
+  /// Under the automatic criterion, a network whose ridge is searched is scored as the Gaussian
+  /// process that it is (Rasmussen and Williams 2006).
+  [[nodiscard]] Scoring scoring(Criterion criterion, const Smoothing& ridge,
+                                const Rows& rows) const;
 
   std::shared_ptr<const NetworkDesign> design;
   const Scaling& scaling = design->scaling;

@@ -8,11 +8,20 @@
 
 namespace planish::detail {
 
-Scoring::Scoring(Criterion criterion, const Rows& rows)
-    : criterion_(criterion),
+Scoring::Scoring(Criterion asked, const Preference& preference, const Rows& rows,
+                 const std::function<const RowOrder&()>& order)
+    : criterion_(asked),
       rows_(static_cast<double>(rows.size())),
       heard_rows_(static_cast<double>(rows.size() - rows.silent)),
       effective_rows_(rows_) {
+  if (asked == Criterion::automatic) {
+    traits_ = examine(order(), rows);
+    criterion_ = traits_->noiseless ? preference.noiseless : preference.noisy;
+    // A likelihood has no place for score weights.
+    if (criterion_ == Criterion::reml && rows.score_weights != rows.weights)
+      criterion_ = Criterion::aicc;
+    heard_rows_ /= traits_->copies;
+  }
   if (rows.score_weights) {
     const Eigen::Map<const Eigen::ArrayXd> weights(rows.score_weights, rows.size());
     effective_rows_ = 1 / (weights / weights.sum()).square().sum();
@@ -21,6 +30,18 @@ Scoring::Scoring(Criterion criterion, const Rows& rows)
   const double high = rows.response().maxCoeff();
   const double rounding = 1e-15 * std::max(-low, high) + 1e-12 * (high - low);
   least_mean_square_ = std::max(square(rounding), std::numeric_limits<double>::min());
+}
+
+Scoring Scoring::by(Criterion criterion) const {
+  Scoring other = *this;
+  other.criterion_ = criterion;
+  return other;
+}
+
+Scoring Scoring::for_share(double share) const {
+  Scoring part = *this;
+  part.heard_rows_ *= share;
+  return part;
 }
 
 Trial Scoring::operator()(const ErrorSums& sums) const {
@@ -43,7 +64,18 @@ Trial Scoring::reml(double squares, double log_determinant, double unpenalized) 
   const double spare = heard_rows_ - unpenalized;
   if (spare <= 0) return {};
   const double variance = std::max(squares / spare, least_mean_square_);
-  return {(spare * std::log(variance) + log_determinant) / heard_rows_};
+  // Toward interpolation the likelihood levels off, and in a small sample chance often puts its
+  // peak there. Counting the fit's complexity a little more tilts that plateau, as AICc does AIC's.
+  constexpr double kExtraRows = 3;
+  const double complexity = traits_ && !traits_->noiseless ? 1 + kExtraRows / spare : 1;
+  return {(spare * std::log(variance) + complexity * log_determinant) / heard_rows_};
+}
+
+double Scoring::with_cost(double score, double cost) const {
+  const bool is_logarithm = criterion_ == Criterion::aicc || criterion_ == Criterion::reml;
+  // Capped, so that a finite score stays finite.
+  return is_logarithm ? score + cost / heard_rows_
+                      : score * std::exp(std::min(cost / heard_rows_, 50.0));
 }
 
 double Scoring::log_score(double score) const {
@@ -52,7 +84,7 @@ double Scoring::log_score(double score) const {
 
 void require_general(Criterion criterion) {
   require(criterion != Criterion::reml, "criterion", "'reml', which is for splines",
-          "'loo', 'gcv' or 'aicc'");
+          "'auto', 'loo', 'gcv' or 'aicc'");
 }
 
 }  // namespace planish::detail

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <limits>
+#include <optional>
 
 #include "planish/selection.hpp"
-#include "support/rows.hpp"
+#include "selection/data_traits.hpp"
 
 namespace planish::detail {
 
@@ -43,8 +45,25 @@ inline constexpr Trial kUnusable{std::numeric_limits<double>::infinity(), 0};
 /// Turns sums of errors into the score of one criterion.
 class Scoring {
  public:
-  Scoring(Criterion criterion, const Rows& rows);
+  /// What `Criterion::automatic` stands for in one kind of model.
+  struct Preference {
+    Criterion noisy;
+    Criterion noiseless;
+  };
+  /// Counting degrees of freedom, unlike leaving out, is not ruled by one isolated row.
+  static constexpr Preference kForLocalFits{Criterion::aicc, Criterion::loo};
 
+  /// `order` gives the rows' sites, and is called only for the automatic criterion.
+  Scoring(Criterion asked, const Preference& preference, const Rows& rows,
+          const std::function<const RowOrder&()>& order);
+
+  /// The same rows under another criterion.
+  [[nodiscard]] Scoring by(Criterion criterion) const;
+  /// For a fit to this share of the rows alone.
+  [[nodiscard]] Scoring for_share(double share) const;
+
+  /// What the automatic criterion found; nothing under a named one.
+  [[nodiscard]] const std::optional<DataTraits>& traits() const { return traits_; }
   [[nodiscard]] Criterion criterion() const { return criterion_; }
   [[nodiscard]] bool leaves_out() const { return criterion_ == Criterion::loo; }
   [[nodiscard]] double rows() const { return rows_; }
@@ -53,6 +72,11 @@ class Scoring {
   /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
+  /// Whether errors of this mean square may be nothing but rounding.
+  [[nodiscard]] bool is_rounding(double mean_square) const {
+    return mean_square <= least_mean_square_;
+  }
+
   /// For all criteria but `reml`.
   [[nodiscard]] Trial operator()(const ErrorSums& sums) const;
 
@@ -60,13 +84,17 @@ class Scoring {
   /// objective under weights of at most one, and `unpenalized` terms are not random.
   [[nodiscard]] Trial reml(double squares, double log_determinant, double unpenalized) const;
 
+  /// Raises a score by a cost on the scale of minus twice a log-likelihood.
+  [[nodiscard]] double with_cost(double score, double cost) const;
+
   /// The score on a logarithmic scale, where differences are relative.
   [[nodiscard]] double log_score(double score) const;
 
  private:
   Criterion criterion_;
+  std::optional<DataTraits> traits_;
   double rows_;
-  double heard_rows_;  ///< The rows that are not silent
+  double heard_rows_;  ///< The rows that are neither silent nor copies
   double effective_rows_;
   double least_mean_square_;
 };

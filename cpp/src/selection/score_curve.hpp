@@ -103,7 +103,11 @@ class ScoreCurve {
   }
 
   [[nodiscard]] Selection selection(Index best) const {
+    const DataTraits traits = scoring_.traits().value_or(DataTraits{});
     Selection selection{.criterion = scoring_.criterion(),
+                        .automatic = scoring_.traits().has_value(),
+                        .copies = traits.copies,
+                        .noiseless = traits.noiseless,
                         .values = {},
                         .scores = {},
                         .exact = {},

@@ -50,7 +50,7 @@ void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> 
 }
 
 ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
-                           std::optional<double> df, Criterion criterion, const Rows& rows,
+                           std::optional<double> df, const std::optional<Scoring>& scoring,
                            Workers& workers) {
   const double unit = factory.lam_unit();
   require(unit > 1e-250 && unit < 1e250, "the unit of lam", unit,
@@ -58,21 +58,20 @@ ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
   ChosenSpline chosen{};
   if (df) {
     chosen.lam = lam_for_df(factory, *df, workers) * unit;
-  } else if (lam.is_fixed()) {
+  } else if (!scoring) {
     chosen.lam = lam.values()[0];
   } else {
-    const Scoring scoring(criterion, rows);
-    const Objective scaled = factory.objective(scoring, workers);
+    const Objective scaled = factory.objective(*scoring, workers);
     Objective objective = scaled;
     objective.exact = [&](std::span<const double> lams, Trial* out) {
       std::vector<double> in_unit(lams.begin(), lams.end());
       for (double& value : in_unit) value /= unit;
       scaled.exact(in_unit, out);
     };
-    SearchSpace space = factory.search_space(criterion);
+    SearchSpace space = factory.search_space(scoring->criterion());
     for (double* bound : {&space.low, &space.high, &space.lower, &space.least, &space.most})
       *bound *= unit;
-    chosen.selection = select(lam, space, objective, scoring, workers);
+    chosen.selection = select(lam, space, objective, *scoring, workers);
     chosen.lam = chosen.selection->best_value;
   }
   chosen.smoother = factory.fit(chosen.lam / unit, workers);

@@ -13,9 +13,9 @@ struct ChosenSpline {
 
 void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df);
 
-/// Fits at a fixed lam, at the lam that gives `df`, or at the best one.
+/// Fits at a fixed lam, at the lam that gives `df`, or at the best one, which takes a `scoring`.
 ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
-                           std::optional<double> df, Criterion criterion, const Rows& rows,
+                           std::optional<double> df, const std::optional<Scoring>& scoring,
                            Workers& workers);
 
 }  // namespace planish::detail

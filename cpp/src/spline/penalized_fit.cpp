@@ -34,12 +34,12 @@ double extended_at(const double* coefficients, int count, double t, int derivati
 
 }  // namespace
 
-PenalizedProblem::PenalizedProblem(const BSplineBasis& splines, int order, const Rows& all_rows,
+PenalizedProblem::PenalizedProblem(BSplineBasis splines, int order, const Rows& all_rows,
                                    AxisSource source, Workers& workers)
     : rows(all_rows),
       axis(std::move(source)),
-      basis(splines),
-      penalty{.order = distinct_x(rows, order)},
+      basis(std::move(splines)),
+      penalty(basis.penalty(distinct_x(rows, order))),
       scale{rows.weights ? 1 / *std::max_element(rows.weights, rows.weights + rows.size()) : 1,
             typical_value(rows.y, rows.size())},
       total_weight(rows.total_weight()),
@@ -60,7 +60,7 @@ PenalizedFit::PenalizedFit(std::shared_ptr<const PenalizedProblem> problem, doub
   for (Index i = 0; i < basis.intervals(); ++i) {
     for (int j = 0; j <= basis.degree(); ++j) {
       for (int k = 0; k <= basis.degree(); ++k)
-        polynomials_[i][k] += solution_.coefficients[i + j] * basis.polynomial(j)[k];
+        polynomials_[i][k] += solution_.coefficients[i + j] * basis.polynomial(i, j)[k];
     }
     polynomials_[i][0] += problem_->scale.y_origin;
   }
@@ -69,7 +69,8 @@ PenalizedFit::PenalizedFit(std::shared_ptr<const PenalizedProblem> problem, doub
 double PenalizedFit::value_at(BSplineBasis::Place place, int derivative) const {
   double value = extended_at(polynomials_[place.interval].data(), problem_->basis.degree() + 1,
                              place.t, derivative);
-  for (int order = 0; order < derivative; ++order) value *= problem_->basis.per_unit();
+  for (int order = 0; order < derivative; ++order)
+    value *= problem_->basis.per_unit(place.interval);
   return value;
 }
 
@@ -77,7 +78,7 @@ double PenalizedFit::variance_at(BSplineBasis::Place place) const {
   const int terms = problem_->basis.degree() + 1;
   Polynomial splines;
   for (int j = 0; j < terms; ++j)
-    splines[j] = extended_at(problem_->basis.polynomial(j), terms, place.t, 0);
+    splines[j] = extended_at(problem_->basis.polynomial(place.interval, j), terms, place.t, 0);
   return variance_of(solution_.covariance_roots[place.interval], splines.data(), terms) *
          problem_->scale.weight_scale;
 }
@@ -110,7 +111,7 @@ double PenalizedFit::refit_without(Index row, Workers& workers) const {
   double value = problem_->scale.y_origin;
   for (int j = 0; j <= basis.degree(); ++j) {
     value += coefficients[place.interval + j] *
-             polynomial_at(basis.polynomial(j), basis.degree() + 1, place.t, 0);
+             polynomial_at(basis.polynomial(place.interval, j), basis.degree() + 1, place.t, 0);
   }
   return value;
 }
@@ -171,7 +172,7 @@ PiecewisePolynomial PenalizedFit::pieces() const {
   for (Index i = 0; i < count; ++i) {
     pieces.breaks[i] = basis.knot(i);
     double scale = 1;
-    for (int k = 0; k <= basis.degree(); ++k, scale *= basis.per_unit())
+    for (int k = 0; k <= basis.degree(); ++k, scale *= basis.per_unit(i))
       pieces.coefficients(i, k) = polynomials_[i][k] * scale;
   }
   pieces.breaks[count] = basis.knot(basis.intervals());

@@ -21,7 +21,7 @@ namespace planish::detail {
 /// A response in a B-spline basis, reduced to what no lam changes.
 struct PenalizedProblem {
   /// The penalty's `order` is lowered to the number of distinct x, if those are fewer.
-  PenalizedProblem(const BSplineBasis& splines, int order, const Rows& all_rows, AxisSource source,
+  PenalizedProblem(BSplineBasis splines, int order, const Rows& all_rows, AxisSource source,
                    Workers& workers);
 
   /// The solver for the same x under other weights.

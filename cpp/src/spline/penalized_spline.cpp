@@ -25,7 +25,9 @@ class PenalizedSplines final : public SplineFactory {
     const auto rows = static_cast<double>(problem_->rows.size());
     // From far less than one row's weight, to where even the smoothest wave is flattened.
     const double low = 1e-5 * total / rows;
-    const double high = total * std::pow(problem_->basis.size(), 2 * problem_->penalty.order - 1);
+    const double length =
+        std::max(static_cast<double>(problem_->basis.size()), problem_->basis.length());
+    const double high = total * std::pow(length, 2 * problem_->penalty.order - 1);
     // A coefficient costs about six row fits, and leaving out visits the rows.
     const double size = 6 * static_cast<double>(problem_->basis.size()) +
                         (criterion == Criterion::loo ? 0.6 * rows : 0);

@@ -83,7 +83,10 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "n_centers": (int, "rbf-gradient: number of units (default: chosen from the data)"),
     "surface": (str, "loess: exact, or interpolate for large data with 2 to 4 predictors"),
     "degree": (int, "degree of the polynomial"),
-    "criterion": (str, "what a search minimises: loo, gcv, aicc, or for splines reml"),
+    "criterion": (
+        str,
+        "what a search minimises: auto (default), loo, gcv, aicc, or for splines reml",
+    ),
 }
 
 

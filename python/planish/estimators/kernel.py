@@ -24,8 +24,8 @@ class KernelRegression(Smoother[core.KernelRegression]):
         Of the local polynomial: 0 to 3, or 0 to 2 with several predictors.
     scale : bool
         Divide each of several predictors by its trimmed standard deviation.
-    criterion : {"loo", "gcv", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -57,7 +57,7 @@ class KernelRegression(Smoother[core.KernelRegression]):
         kernel: str = "gaussian",
         degree: int = 0,
         scale: bool = True,
-        criterion: str = "loo",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.bandwidth = bandwidth

@@ -23,8 +23,8 @@ class KNNRegression(Smoother[core.KNNRegression]):
         The i-th nearest row weighs 1, ``k + 1 - i``, or the square of that.
     scale : bool
         Divide each of several predictors by its trimmed standard deviation.
-    criterion : {"loo", "gcv", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -54,7 +54,7 @@ class KNNRegression(Smoother[core.KNNRegression]):
         *,
         weights: str = "uniform",
         scale: bool = True,
-        criterion: str = "loo",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.k = k

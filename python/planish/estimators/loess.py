@@ -1,5 +1,7 @@
 """Local regression on nearest-neighbour windows."""
 
+from typing import Any
+
 from planish import _input, _options
 from planish._core import core
 from planish._types import Data, Floats, Smoothing
@@ -18,8 +20,9 @@ class Loess(Smoother[core.Loess]):
     ----------
     span : float, sequence of float or "auto"
         The share of the rows in each window, candidates for it, or a search.
-    degree : int
-        Of the local polynomial: 0 to 3, or 0 to 2 with several predictors.
+    degree : int or "auto"
+        Of the local polynomial: 0 to 3, or 0 to 2 with several predictors. ``"auto"`` is 2, or with
+        over four predictors the highest up to 2 that the rows can support.
     robust_iterations : int
         Refits that down-weight large residuals. R's ``family="symmetric"`` is 3.
     kernel : {"tricube", "epanechnikov", "biweight", "triangular", "uniform"}
@@ -31,8 +34,8 @@ class Loess(Smoother[core.Loess]):
         With one predictor both are exact.
     scale : bool
         Divide each of several predictors by its trimmed standard deviation.
-    criterion : {"loo", "gcv", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -61,13 +64,13 @@ class Loess(Smoother[core.Loess]):
         self,
         span: Smoothing = 0.75,
         *,
-        degree: int = 2,
+        degree: int | str = "auto",
         robust_iterations: int = 0,
         kernel: str = "tricube",
         neighbors: int | None = None,
         surface: str = "exact",
         scale: bool = True,
-        criterion: str = "loo",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.span = span
@@ -83,7 +86,7 @@ class Loess(Smoother[core.Loess]):
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
         options = core.LoessOptions(
             span=_options.smoothing("span", self.span),
-            degree=_options.whole("degree", self.degree),
+            degree=_options.whole_or_auto("degree", self.degree),
             robust_iterations=_options.whole("robust_iterations", self.robust_iterations),
             kernel=_options.choice("kernel", self.kernel, _COMPACT_KERNELS),
             neighbors=None
@@ -94,6 +97,21 @@ class Loess(Smoother[core.Loess]):
             criterion=self._criterion,
         )
         return core.Loess(call, options)
+
+    def _chosen(self) -> dict[str, Any]:
+        return {**super()._chosen(), "degree": self.degree_}
+
+    @property
+    def degree_(self) -> int:
+        """The degree in use.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.Loess().fit(range(9), range(9)).degree_
+        2
+        """
+        return self._model.degree
 
     @property
     def robustness_weights_(self) -> Floats:

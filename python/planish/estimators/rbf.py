@@ -102,8 +102,8 @@ class RBFNetwork(_Network):
         Seeds the k-means++ start.
     scale : bool
         Divide each of several predictors by its trimmed standard deviation.
-    criterion : {"loo", "gcv", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -146,7 +146,7 @@ class RBFNetwork(_Network):
         tol: float = 1e-3,
         random_state: int | np.random.RandomState | None = 0,
         scale: bool = True,
-        criterion: str = "loo",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.n_centers = n_centers
@@ -224,8 +224,8 @@ class ExactRBFNetwork(_Network):
         Added to the diagonal. 0 interpolates, which suits noiseless data only.
     scale : bool
         Divide each of several predictors by its trimmed standard deviation.
-    criterion : {"loo", "gcv", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -252,7 +252,7 @@ class ExactRBFNetwork(_Network):
         *,
         ridge: Smoothing = "auto",
         scale: bool = True,
-        criterion: str = "loo",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.spread = spread

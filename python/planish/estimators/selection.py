@@ -8,6 +8,8 @@ import numpy as np
 from planish._core import core
 from planish._types import Floats
 
+CRITERION_NAMES = {"loo": "leave-one-out", "gcv": "GCV", "aicc": "AICc", "reml": "REML"}
+
 
 class EdgeWarning(UserWarning):
     """The best of the caller's candidates is at an end of the list, so a better may lie beyond.
@@ -31,7 +33,7 @@ class Selection:
     parameter : str
         The parameter that was searched.
     criterion : str
-        ``"loo"``, ``"gcv"``, ``"aicc"`` or ``"reml"``.
+        What was scored: ``"loo"``, ``"gcv"``, ``"aicc"`` or ``"reml"``.
     values, scores : ndarray
         The values in ascending order, and their scores: infinite where a value cannot be used.
     exact : ndarray of bool
@@ -40,13 +42,19 @@ class Selection:
         The choice, and its score.
     at_edge : bool
         Whether the choice is the smallest or the largest value that was scored.
+    automatic : bool
+        Whether ``criterion="auto"`` picked that score, and applied its guards.
+    copies : float
+        How many times it found the rows to be entered; they then count once.
+    noiseless : bool
+        Whether it found no noise in y, and left the fit free to interpolate.
 
     Examples
     --------
     >>> import numpy as np, planish
     >>> x = np.linspace(0, 10, 200)
     >>> y = np.sin(x) + np.random.default_rng(0).normal(0, 0.3, 200)
-    >>> planish.Loess(span=[0.05, 0.3, 0.9]).fit(x, y).selection_
+    >>> planish.Loess(span=[0.05, 0.3, 0.9], criterion="loo").fit(x, y).selection_
     Selection(span=0.3 by loo, score 0.08898, of 3 values)
     """
 
@@ -58,6 +66,9 @@ class Selection:
     best_value: float
     best_score: float
     at_edge: bool
+    automatic: bool = False
+    copies: float = 1.0
+    noiseless: bool = False
 
     @classmethod
     def _from_core(cls, parameter: str, found: core.Selection) -> Self:
@@ -70,10 +81,35 @@ class Selection:
             found.best_value,
             found.best_score,
             found.at_edge,
+            found.automatic,
+            found.copies,
+            found.noiseless,
         )
 
+    @property
+    def description(self) -> str:
+        """How the choice was made, in plain words.
+
+        Examples
+        --------
+        >>> import numpy as np, planish
+        >>> x, y = np.random.default_rng(0).normal(size=(2, 50))
+        >>> planish.SmoothingSpline().fit(np.tile(x, 2), np.tile(y, 2)).selection_.description
+        'REML, with a guard against interpolating noise; rows entered 2 times count once'
+        """
+        words = CRITERION_NAMES[self.criterion]
+        if self.noiseless:
+            return f"{words}, since y shows no noise"
+        if self.automatic and self.criterion != "loo":
+            guard = "with a guard" if self.criterion == "reml" else "which guards"
+            words += f", {guard} against interpolating noise"
+        if self.copies > 1 and self.criterion != "loo":
+            words += f"; rows entered {self.copies:.3g} times count once"
+        return words
+
     def __repr__(self) -> str:
+        how = self.description if self.automatic else self.criterion
         return (
-            f"Selection({self.parameter}={self.best_value:.4g} by {self.criterion}, "
+            f"Selection({self.parameter}={self.best_value:.4g} by {how}, "
             f"score {self.best_score:.4g}, of {len(self.values)} values)"
         )

@@ -1,6 +1,6 @@
 """Smoothing and penalised splines."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from scipy.interpolate import PPoly
 
 
-class _Spline(Smoother[core.Spline]):
+SplineT = TypeVar("SplineT", bound=core.Spline)
+
+
+class _Spline(Smoother[SplineT]):
     _smoothing = ("lam",)
     lam: Smoothing
     df: float | None
@@ -53,7 +56,7 @@ class _Spline(Smoother[core.Spline]):
         return PPoly(rising[::-1], edges)
 
 
-class SmoothingSpline(_Spline):
+class SmoothingSpline(_Spline[core.SmoothingSpline]):
     """The natural cubic smoothing spline, with a knot at every distinct x.
 
     It minimises ``sum(w * (y - f(x))**2) + lam * integral(f''**2)``, in linear time and accurately
@@ -66,8 +69,8 @@ class SmoothingSpline(_Spline):
         least-squares line.
     df : float, optional
         Degrees of freedom in place of ``lam``: from 2 to the number of distinct x.
-    criterion : {"gcv", "loo", "aicc", "reml"}
-        The score that a search minimises.
+    criterion : {"auto", "gcv", "loo", "aicc", "reml"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -94,7 +97,7 @@ class SmoothingSpline(_Spline):
         lam: Smoothing = "auto",
         *,
         df: float | None = None,
-        criterion: str = "gcv",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.lam = lam
@@ -102,7 +105,7 @@ class SmoothingSpline(_Spline):
         self.criterion = criterion
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.SmoothingSpline:
         options = core.SmoothingSplineOptions(
             lam=_options.smoothing("lam", self.lam),
             df=self._df,
@@ -111,8 +114,8 @@ class SmoothingSpline(_Spline):
         return core.SmoothingSpline(call, options)
 
 
-class PenalizedSpline(_Spline):
-    """B-splines on evenly spaced knots with a difference penalty (Eilers and Marx 1996).
+class PenalizedSpline(_Spline[core.PenalizedSpline]):
+    """B-splines with a difference penalty (Eilers and Marx 1996).
 
     The penalty bridges stretches of x without data. Outside the data the curve is a straight line.
 
@@ -122,14 +125,16 @@ class PenalizedSpline(_Spline):
         The penalty's weight, from 0 to infinity.
     df : float, optional
         Degrees of freedom in place of ``lam``: from ``penalty_order`` to ``n_basis``.
-    n_basis : int
-        The number of B-splines, at most 10,000.
+    n_basis : int or "auto"
+        The number of B-splines on even knots, at most 10,000. With ``lam="auto"``, ``"auto"``
+        starts at 40, grows while that helps, and moves the knots to where x is. With a given
+        ``lam`` or ``df`` it is 40, or twice a larger ``df``.
     degree : int
         Of the B-splines, 1 to 5.
     penalty_order : int
         Of the differences that are penalised, 1 to 4.
-    criterion : {"reml", "gcv", "loo", "aicc"}
-        The score that a search minimises.
+    criterion : {"auto", "reml", "gcv", "loo", "aicc"}
+        The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -156,10 +161,10 @@ class PenalizedSpline(_Spline):
         lam: Smoothing = "auto",
         *,
         df: float | None = None,
-        n_basis: int = 40,
+        n_basis: int | str = "auto",
         degree: int = 3,
         penalty_order: int = 2,
-        criterion: str = "reml",
+        criterion: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.lam = lam
@@ -170,13 +175,39 @@ class PenalizedSpline(_Spline):
         self.criterion = criterion
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Spline:
-        options = core.PenalizedSplineOptions(
+    def _core_options(self) -> core.PenalizedSplineOptions:
+        return core.PenalizedSplineOptions(
             lam=_options.smoothing("lam", self.lam),
             df=self._df,
-            n_basis=_options.whole("n_basis", self.n_basis),
+            n_basis=_options.whole_or_auto("n_basis", self.n_basis),
             degree=_options.whole("degree", self.degree),
             penalty_order=_options.whole("penalty_order", self.penalty_order),
             criterion=self._criterion,
         )
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.PenalizedSpline:
+        return core.PenalizedSpline(call, self._core_options())
+
+    def _chosen(self) -> dict[str, Any]:
+        return {**super()._chosen(), "n_basis": self.n_basis_, "knots": self._model.uneven_knots}
+
+    def _rebuild(
+        self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
+    ) -> core.PenalizedSpline:
+        fixed = {**params, **chosen}
+        knots = fixed.pop("knots", [])
+        options = PenalizedSpline(**fixed)._core_options()
+        options.knots = knots
         return core.PenalizedSpline(call, options)
+
+    @property
+    def n_basis_(self) -> int:
+        """The number of B-splines in use. `to_scipy` has their knots as its breakpoints.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.PenalizedSpline(lam=1).fit(range(9), range(9)).n_basis_
+        40
+        """
+        return self._model.n_basis

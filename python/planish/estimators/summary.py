@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from planish import _options
+from planish.estimators.selection import CRITERION_NAMES
 
 if TYPE_CHECKING:
     from planish.estimators.base import Smoother
-
-_CRITERIA = {"loo": "leave-one-out", "gcv": "GCV", "aicc": "AICc", "reml": "REML"}
 
 
 class _Report(str):
@@ -26,7 +25,7 @@ def _how_chosen(model: "Smoother[Any]", name: str) -> str:
             return f"for {alternative} {value:g}"
     if model.selection_ is None or not _options.is_searched(given):
         return "as given"
-    how = f"chosen by {_CRITERIA[model.selection_.criterion]}"
+    how = f"chosen by {CRITERION_NAMES[model.selection_.criterion]}"
     if not _options.is_auto(given):
         how += f" among {len(given)} candidates"
     at_edge = model.selection_.at_edge and model.selection_.parameter == name
@@ -48,10 +47,13 @@ def summarize(model: "Smoother[Any]") -> str:
     def mean(values: Any) -> float:
         return float(np.average(values[used], weights=weights[used]))
 
+    found = model.selection_
     variance = mean((y - mean(y)) ** 2) if np.ptp(y[used]) else 0
     lines = {
         **({"units": str(model.n_centers_)} if hasattr(model, "n_centers_") else {}),
+        **({"B-splines": str(model.n_basis_)} if hasattr(model, "n_basis_") else {}),
         **smoothing_choices(model),
+        **({"criterion": found.description} if found and found.automatic else {}),
         "rows": f"{used.sum():,} used, {model.n_missing_:,} left out",
         "df": f"{model.df_:.4g}",
         "sigma": "none: the fit interpolates" if np.isnan(model.sigma_) else f"{model.sigma_:.4g}",

@@ -8,6 +8,7 @@ import numpy as np
 from planish import _options
 from planish._methods import REGRESSORS
 from planish._types import Floats
+from planish.forecast.reach import Reach
 
 _FARTHEST = 100_000
 
@@ -64,16 +65,14 @@ class Problem:
         """Give the next values. Each step's prediction is a lag of the following ones."""
         if horizon > _FARTHEST:
             raise _options.refusal("horizon", f"at most {_FARTHEST}", horizon)
+        steps = self.steps(values)
+        reach = Reach(estimator, steps, self.regressor in ("returns", "differences"))
         if self.regressor == "time":
-            ahead = np.arange(len(values), len(values) + horizon, dtype=float)
-            result = np.ravel(estimator.predict(ahead[:, None]))
+            result = reach.values_ahead(horizon)
         else:
-            path = np.concatenate(
-                [self.steps(values[-self.lags - 1 :])[-self.lags :], np.empty(horizon)]
-            )
+            path = np.concatenate([steps[-self.lags :], np.empty(horizon)])
             for step in range(horizon):
-                recent = path[None, step : step + self.lags].copy()
-                path[step + self.lags] = np.ravel(estimator.predict(recent))[0]
+                path[step + self.lags] = reach.next_step(path[step : step + self.lags])
             result = path[self.lags :]
         if self.regressor == "returns":
             with np.errstate(over="ignore"):

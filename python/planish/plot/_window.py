@@ -62,9 +62,9 @@ def loess_window(model: Any, at: Data, *, ax: Axes | None = None) -> Axes:
 
     value = model.predict(at)[0]
     local = np.full(len(offsets), value)
-    for order in range(1, int(model.degree) + 1):
+    for order in range(1, model.degree_ + 1):
         local += model.derivative(at, order)[0] * offsets**order / math.factorial(order)
-    shape = ("mean", "line", "parabola", "cubic")[int(model.degree)]
+    shape = ("mean", "line", "parabola", "cubic")[model.degree_]
     ax.plot(window, local, color=_canvas.ACCENT, lw=2, label=f"local {shape}", zorder=4)
     ax.plot(
         window[100],

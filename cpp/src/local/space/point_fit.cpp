@@ -169,6 +169,7 @@ bool PointFitter::solve_quickly() {
     }
   }
   result_.terms = terms_;
+  result_.dropped = 0;
   return equivalent_kernel_[0] * normal_(0, 0) < kMostCancellation;
 }
 
@@ -209,6 +210,12 @@ void PointFitter::solve_carefully() {
   coefficients_ = basis * (images.transpose() * r.col(terms_));
   equivalent_kernel_ = basis * basis.row(0).transpose();
   result_.terms = basis.cols();
+  result_.dropped = 0;
+  if (result_.terms == terms_) return;
+  // At the query, every term but the constant is zero.
+  const Eigen::VectorXd reproduced =
+      r.leftCols(terms_).transpose() * (images * basis.row(0).transpose());
+  if (terms_ > 1) result_.dropped = reproduced.tail(terms_ - 1).norm();
 }
 
 double PointFitter::variance() {
@@ -252,9 +259,11 @@ const PointFit& PointFitter::fit(const double* point, const WindowSize& size,
     y_origin_ = 0;
     sum_normal_equations();
   }
+  const double total_weight = normal_(0, 0);
   if (!solve_quickly()) solve_carefully();
   result_.value = y_origin_ + coefficients_[0];
   result_.unit_leverage = equivalent_kernel_[0];
+  result_.remoteness = result_.unit_leverage * total_weight;
   if (spec_.degree > 0) result_.gradient = coefficients_.segment(1, predictors_) / window_.h;
   result_.variance = weights.squared ? variance() : 0;
   return result_;

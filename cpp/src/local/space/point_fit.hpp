@@ -36,6 +36,9 @@ struct Omission {
 struct PointFit {
   double value;
   double unit_leverage;  ///< The leverage of a row of weight one at the point
+  double remoteness;     ///< That times the total weight of the window
+  /// How far the fit is from reproducing the terms that it dropped, in widths of the window
+  double dropped;
   double variance;
   double width;              ///< The kernel's h
   bool unweighted = true;    ///< The fit did without robustness weights.

@@ -2,6 +2,7 @@
 
 #include "local/retry.hpp"
 #include "local/space/mesh_builder.hpp"
+#include "local/space/steady_fit.hpp"
 #include "local/space/support.hpp"
 
 namespace planish::detail {
@@ -33,6 +34,9 @@ class SpaceBackend::Pass {
   /// Exact fits at points, one a column, handed to take(column, fit).
   template <class Take>
   void fit_points(const Eigen::MatrixXd& points, Workers& workers, const Take& take) const;
+
+  /// The weights of the rows that count, robust ones if there are any.
+  [[nodiscard]] const SiteWeights& final_weights() const { return robust.sites ? robust : plain; }
 
   const SpaceBackend& backend;
   SiteWeights plain;
@@ -76,10 +80,13 @@ class SpaceBackend::Fitter final : public SiteFitter {
     }
   }
 
-  const PointFit& at_site(const PointTree& points, Index site) {
+  /// With `steady`, an exact fit between rows is kept from swinging.
+  const PointFit& at_site(const PointTree& points, Index site, SteadyFitter* steady = nullptr) {
     points.copy_site(site, point_.data());
-    if (!pass_.mesh || !pass_.mesh->blend(point_.data(), pass_.at_vertices, blended_.data()))
-      return exactly(point_.data());
+    if (!pass_.mesh || !pass_.mesh->blend(point_.data(), pass_.at_vertices, blended_.data())) {
+      const PointFit& own = exactly(point_.data());
+      return steady ? steady->steadied(point_.data(), own) : own;
+    }
     fit_.value = blended_[0];
     fit_.unweighted = !backend_.robust_;
     if (blended_.size() > 1) {
@@ -206,10 +213,15 @@ void SpaceBackend::evaluate(const Queries& queries, const Outputs& outputs,
   FitRequest request{.derivative = outputs.derivative};
   if (outputs.variance) request.squares = SquareSum::variance;
   const Pass pass(*this, request, false, workers);
+  const bool may_swing = !queries.are_rows && Steadying::applies_to(problem_->spec);
+  const Pass for_health(*this, may_swing ? kHealthRequest : FitRequest{}, true, workers);
+  const SteadyFitter::Weighting weighting{pass.final_weights(), for_health.final_weights(),
+                                          data_.response.heaviest_weight()};
   workers.for_ranges(points.sites(), grain_, nanoseconds_, [&](Index begin, Index end) {
     Fitter fitter(pass);
+    SteadyFitter steady(data_, problem_->spec, problem_->cutoff, weighting);
     for (Index site = begin; site < end; ++site) {
-      const PointFit& fit = fitter.at_site(points, site);
+      const PointFit& fit = fitter.at_site(points, site, may_swing ? &steady : nullptr);
       if (outputs.derivative == 0) points.scatter(site, site + 1, &fit.value, outputs.value);
       if (outputs.variance) points.scatter(site, site + 1, &fit.variance, outputs.variance);
       for (Index j = 0; outputs.derivative > 0 && j < points.dimension(); ++j) {

@@ -1,0 +1,71 @@
+#include "local/space/steady_fit.hpp"
+
+namespace planish::detail {
+
+double SteadyFitter::concern_within_box(const double* point) const {
+  constexpr double kMargin = 0.02;  // Of each side, over which the surface stays continuous
+  double outside = 0;
+  for (Index j = 0; j < data_.tree.dimension(); ++j) {
+    const double low = data_.tree.low(0)[j];
+    const double high = data_.tree.high(0)[j];
+    const double beyond = std::max(low - point[j], point[j] - high);
+    if (beyond > 0) outside = std::max(outside, beyond / (kMargin * (high - low)));
+  }
+  return std::pow(std::max(1 - outside, 0.0), 4);
+}
+
+const PointFit& SteadyFitter::fit(const double* point, int degree, double h,
+                                  const SiteWeights& weights) {
+  LocalSpec spec = spec_;
+  spec.degree = degree;
+  return fitters_.try_emplace(degree, data_, spec, cutoff_)
+      .first->second.fit(point, {.bandwidth = h}, weights);
+}
+
+WindowHealth SteadyFitter::health_of(const PointFit& found, int degree, const double* point) {
+  if (found.terms == 0) return {.dropped = 1};
+  WindowHealth health{found.variance, found.remoteness, found.dropped};
+  if (health.dropped == 0) return health;
+  // No window can restore a term that all the rows leave open, such as the square of a 0/1 column.
+  const Index terms = found.terms;
+  if (!possible_terms_.contains(degree))
+    possible_terms_[degree] =
+        fit(point, degree, 10 * data_.scaling.extent(), weighting_.wanted).terms;
+  if (terms >= possible_terms_[degree]) health.dropped = 0;
+  return health;
+}
+
+const PointFit& SteadyFitter::steadied(const double* point, const PointFit& own) {
+  const double inside = concern_within_box(point);
+  if (inside == 0) return own;
+  const double nearest = search_.radius(point, 1);
+  if (nearest == 0) return own;
+  const Steadying steadying(spec_.kernel, nearest, data_.scaling.extent(),
+                            inside * Steadying::concern_at(nearest, std::max(own.width, nearest)));
+  const double first_width =
+      std::lerp(own.width, std::max(own.width, steadying.least_width(nearest)), inside);
+  // A row's squared share is at most its weight times its share of the unit leverage.
+  const WindowHealth at_worst{own.unit_leverage * weighting_.heaviest, own.remoteness, own.dropped};
+  if (first_width == own.width && steadying.steadiness(at_worst, own.width) == 1) return own;
+
+  result_ = {};
+  result_.gradient = Eigen::VectorXd::Zero(own.gradient.size());
+  double deviation = 0;
+  bool stands = false;
+  const auto health = [&](int degree, double h) {
+    return health_of(fit(point, degree, h, weighting_.for_health), degree, point);
+  };
+  const auto take = [&](int degree, double h, double share) {
+    const bool is_own = degree == spec_.degree && h == own.width;
+    stands = is_own && share == 1;
+    const PointFit& part = is_own ? own : fit(point, degree, h, weighting_.wanted);
+    result_.value += share * part.value;
+    result_.gradient += share * part.gradient;
+    deviation += share * std::sqrt(part.variance);
+  };
+  steadying.blend(spec_.degree, first_width, health, take);
+  result_.variance = square(deviation);
+  return stands ? own : result_;
+}
+
+}  // namespace planish::detail
