@@ -66,4 +66,5 @@ def test_real_skill_still_shows():
     forecaster = planish.Forecaster(planish.SmoothingSpline())
     forecasts = [forecaster.fit(series[end - 250 : end]).forecast()[0] for end in range(250, 401)]
     errors, naive = np.log(forecasts / series[250:]), returns[249:]
-    assert errors.std() < 0.7 * naive.std()
+    ideal = naive - 0.8 * returns[248:-1]
+    assert errors.std() < 1.05 * ideal.std() < 0.8 * naive.std()

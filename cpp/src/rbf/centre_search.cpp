@@ -41,11 +41,14 @@ class CentreSearch {
   [[nodiscard]] Candidate double_centres() const {
     constexpr double kRough = kClearGain / 3;
     const Index sites = data_.all.size();
+    constexpr Index kFewSites = 10;
     const Index most =
-        std::min(kMostAutomaticCentres, sites <= 10 ? sites : std::max<Index>(10, sites / 2));
+        std::min(kMostAutomaticCentres, std::max(std::min(sites, kFewSites), sites / 2));
     const double start =
         1.5 * std::cbrt(std::min(sites, kMostSearchedSites)) * std::sqrt(set_.points.cols());
-    Candidate best = with(std::min(most, static_cast<Index>(start) + 2));
+    // A likelihood loses nothing to spare centres, and a few doses each need their own.
+    const bool takes_all = sites <= kFewSites && scoring_.criterion() == Criterion::reml;
+    Candidate best = with(takes_all ? sites : std::min(most, static_cast<Index>(start) + 2));
     tune(best, kRough);
     for (Index count = best.chosen.centres.rows(); count < most;) {
       const bool follows_best = count == best.chosen.centres.rows();

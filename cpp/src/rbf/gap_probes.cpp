@@ -88,6 +88,10 @@ Eigen::MatrixXd GapProbes::rises(const Units& units) const {
 }
 
 double GapProbes::cost(const Eigen::VectorXd& rises) const {
+  // A slight overshoot tips the choice between fits that the rows cannot tell apart. Its cost
+  // levels off, since a true peak has one too; only past the allowance does the cost soar.
+  constexpr double kSlightShare = 0.3;
+  constexpr double kCostOfSlightOvershoot = 3;
   constexpr double kCostOfOneAllowance = 2;
   double total = 0;
   for (Index i = 0; i < std::ssize(gaps_); ++i) {
@@ -95,7 +99,9 @@ double GapProbes::cost(const Eigen::VectorXd& rises) const {
     const double end = along[kProbesInGap - 1];
     const double overshoot =
         std::max(along.maxCoeff() - std::max(end, 0.0), std::min(end, 0.0) - along.minCoeff());
-    total += kCostOfOneAllowance * square(std::max(overshoot / gaps_[i].allowance - 1, 0.0));
+    const double allowances = overshoot / gaps_[i].allowance;
+    total += kCostOfSlightOvershoot * std::log1p(square(allowances / kSlightShare)) +
+             kCostOfOneAllowance * square(std::max(allowances - 1, 0.0));
   }
   return total;
 }

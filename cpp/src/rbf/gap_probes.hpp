@@ -7,8 +7,8 @@
 // the rows can swing far there. So the network is also evaluated along its widest gaps.
 //
 //                     .-.      <- overshoot
-//         o o o      /   `o o        A gap's curve may pass the values at its two ends by an
-//              o .  /                allowance. Anything further costs score.
+//         o o o      /   `o o        A curve that passes the values at the two ends of a gap
+//              o .  /                pays for that in its score.
 //                 `'           <- overshoot
 
 namespace planish::detail {
