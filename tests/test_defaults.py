@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import scipy.linalg
 from sklearn.datasets import load_diabetes
 from sklearn.model_selection import KFold, cross_val_score
 
@@ -162,3 +163,23 @@ def test_loess_predicts_from_ten_predictors():
     x, y = load_diabetes(return_X_y=True)
     folds = KFold(5, shuffle=True, random_state=0)
     assert cross_val_score(planish.Loess(), x, y, cv=folds).mean() > 0.45
+
+
+@pytest.mark.parametrize("spread", [0.02, 0.3])
+@pytest.mark.parametrize("network", [planish.RBFNetwork, planish.ExactRBFNetwork])
+def test_a_networks_score_is_its_restricted_likelihood(network, spread):
+    # A steep line leaves no overshoot in any gap, whose cost would add to the score.
+    x = np.repeat(np.linspace(0, 1, 61), 2)
+    y = 40 * x + np.random.default_rng(0).normal(0, 0.05, len(x))
+    model, spare = network(spread=spread).fit(x, y), len(x) - 1
+
+    def units(a, b):
+        return np.exp(-np.log(2) * (np.subtract.outer(a, b) / spread) ** 2)
+
+    features = units(x, model.centers_.ravel())
+    kernel = features @ features.T if network is planish.RBFNetwork else units(x, x)
+    contrasts = scipy.linalg.null_space(np.ones((1, len(x))))
+    covariance = np.eye(spare) + contrasts.T @ kernel @ contrasts / model.ridge_
+    squares = y @ contrasts @ np.linalg.solve(covariance, contrasts.T @ y)
+    score = spare * np.log(squares / spare) + (1 + 3 / spare) * np.linalg.slogdet(covariance)[1]
+    assert model.selection_.best_score == pytest.approx(score / len(x), abs=1e-4)

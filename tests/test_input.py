@@ -185,7 +185,7 @@ def test_bad_data(make, arguments, message):
         ({"kernel": "gaussian"}, "kernel must be one of 'tricube'.*got 'gaussian'"),
         ({"neighbors": 41}, "neighbors must be from 2 to the number of usable rows, 40; got 41"),
         ({"neighbors": 9, "span": "auto"}, "span must be left alone when neighbors is given"),
-        ({"criterion": "reml"}, "criterion must be 'loo', 'gcv' or 'aicc'"),
+        ({"criterion": "reml"}, "criterion must be 'auto', 'loo', 'gcv' or 'aicc'"),
         ({"n_jobs": 0}, "n_jobs must be None"),
     ],
 )

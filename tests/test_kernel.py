@@ -11,6 +11,7 @@ from statsmodels.nonparametric.kernel_regression import KernelReg
 from designs import DESIGNS, assert_exact, queries, sample
 from oracles.local import COMPACT, Local
 from oracles.spline_kernel import spline_kernel_matrix
+from oracles.steadying import SteadyLocal
 from planish import KernelRegression
 
 
@@ -19,7 +20,7 @@ def spread(x):
 
 
 def check(x, y, at, weights=None, **options):
-    oracle = Local(x, y, weights=weights, **options)
+    oracle = SteadyLocal(x, y, weights=weights, **options)
     rows = oracle.matrix(at)
     fitted = KernelRegression(**options).fit(x, y, weights).predict(np.concatenate([at, x]))
     assert_exact(fitted[: len(at)], oracle.apply(rows), y, np.abs(rows).sum(axis=1).astype(float))
@@ -86,10 +87,9 @@ def test_statsmodels(degree, kind):
 def test_leave_one_out_equals_refits(design, width, kernel, degree):
     x, y = sample(design, 150)
     weights = np.random.default_rng(0).lognormal(size=150)
-    model = KernelRegression(width * spread(x), kernel=kernel, degree=degree)
-    others = [np.arange(150) != i for i in range(150)]
-    refits = np.array([model.fit(x[o], y[o], weights[o]).predict(x[~o])[0] for o in others])
-    assert_exact(y - model.fit(x, y, weights).loo_residuals_, refits, y)
+    options = {"bandwidth": width * spread(x), "kernel": kernel, "degree": degree}
+    refits = Local(x, y, weights=weights, **options).loo_residuals()
+    assert_exact(y - KernelRegression(**options).fit(x, y, weights).loo_residuals_, y - refits, y)
 
 
 @pytest.mark.parametrize("width", [0.0003, 0.01, 0.3])

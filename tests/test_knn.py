@@ -53,7 +53,7 @@ def test_distances_on_large_x():
 @pytest.mark.parametrize("k", [0, 2.5, 21, [3, 20]])
 def test_bad_k(k):
     with pytest.raises(ValueError, match="k must be a whole number from 1 to the number of"):
-        KNNRegression(k).fit(*sample("uniform", 20))
+        KNNRegression(k, criterion="loo").fit(*sample("uniform", 20))
 
 
 @pytest.mark.parametrize("criterion", ["loo", "gcv", "aicc"])

@@ -6,10 +6,11 @@ import pytest
 import planish
 from designs import DESIGNS, assert_exact, queries, sample
 from oracles.local import COMPACT, Local
+from oracles.steadying import SteadyLocal
 
 
 def check(x, y, at, weights=None, **options):
-    oracle = Local(x, y, weights=weights, **options)
+    oracle = SteadyLocal(x, y, weights=weights, **options)
     rows = oracle.matrix(at)
     fitted = planish.Loess(**options).fit(x, y, weights).predict(np.concatenate([at, x]))
     assert_exact(fitted[: len(at)], oracle.apply(rows), y, np.abs(rows).sum(axis=1).astype(float))

@@ -65,7 +65,7 @@ def test_scores_of_units_that_reach_few_rows(predictors, spread):
     x, y = sample_several("uniform", 1500, predictors)
     w = np.random.default_rng(0).lognormal(size=1500)
     ridges = np.geomspace(1e-3, 1e3, 11)
-    found = RBFNetwork(60, spread=spread, ridge=ridges).fit(x, y, w).selection_
+    found = RBFNetwork(60, spread=spread, ridge=ridges, criterion="loo").fit(x, y, w).selection_
     fits = (RBFNetwork(60, spread=spread, ridge=ridge).fit(x, y, w) for ridge in ridges)
     assert_allclose(
         found.scores, [np.average(fit.loo_residuals_**2, weights=w) for fit in fits], rtol=1e-8
@@ -150,7 +150,7 @@ def test_exact_network_leave_one_out_equals_refits(ridge):
 @pytest.mark.parametrize("kind", ["uniform", "tied", "cauchy"])
 def test_the_search_reports_true_scores_and_beats_a_grid(network, kind):
     x, y = sample(kind, 150)
-    options = {"n_centers": 15} if network is RBFNetwork else {}
+    options = {"criterion": "loo"} | ({"n_centers": 15} if network is RBFNetwork else {})
     model = network(**options).fit(x, y)
     assert model.selection_.best_score == pytest.approx(np.mean(model.loo_residuals_**2), rel=1e-5)
     grid = {"spread": np.geomspace(0.02, 30, 30), "ridge": np.geomspace(1e-6, 100, 30)}

@@ -68,3 +68,13 @@ def test_real_skill_still_shows():
     errors, naive = np.log(forecasts / series[250:]), returns[249:]
     ideal = naive - 0.8 * returns[248:-1]
     assert errors.std() < 1.05 * ideal.std() < 0.8 * naive.std()
+
+
+def test_the_named_methods_take_a_criterion():
+    series = prices(np.random.default_rng(0).normal(0, 0.01, 70))
+    methods = {"named": "smoothing-spline", "own": planish.SmoothingSpline(criterion="loo")}
+    for criterion, agree in ("loo", True), ("auto", False):
+        table = planish.compare(series, methods, window=60, test=10, criterion=criterion).table
+        assert (table["vs_naive"]["named"] == table["vs_naive"]["own"]) == agree
+    with pytest.raises(ValueError, match="criterion must be one of 'auto', 'loo'"):
+        planish.compare(series, criterion="reml")

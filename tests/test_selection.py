@@ -30,23 +30,31 @@ def counts(x, count=400):
 
 
 SEARCHES = {
-    "loess": (Loess("auto"), "span", lambda x, *n: np.r_[counts(x, *n) / len(x), 1, 2, 50]),
-    "gaussian": (KernelRegression(), "bandwidth", bandwidths),
-    "local linear": (KernelRegression(degree=1), "bandwidth", bandwidths),
-    "epanechnikov": (KernelRegression(kernel="epanechnikov", degree=1), "bandwidth", bandwidths),
-    "spline kernel": (KernelRegression(kernel="spline"), "bandwidth", bandwidths),
+    "loess": (
+        Loess("auto", criterion="loo"),
+        "span",
+        lambda x, *n: np.r_[counts(x, *n) / len(x), 1, 2, 50],
+    ),
+    "gaussian": (KernelRegression(criterion="loo"), "bandwidth", bandwidths),
+    "local linear": (KernelRegression(degree=1, criterion="loo"), "bandwidth", bandwidths),
+    "epanechnikov": (
+        KernelRegression(kernel="epanechnikov", degree=1, criterion="loo"),
+        "bandwidth",
+        bandwidths,
+    ),
+    "spline kernel": (KernelRegression(kernel="spline", criterion="loo"), "bandwidth", bandwidths),
     "smoothing spline": (
         SmoothingSpline(criterion="loo"),
         "lam",
         lambda x, *n: bandwidths(x, *n) ** 4 * len(x) / np.ptp(x),
     ),
     "penalized spline": (
-        PenalizedSpline(criterion="loo"),
+        PenalizedSpline(n_basis=40, criterion="loo"),
         "lam",
         lambda x, count=400: np.geomspace(1e-4, 1e9, count),
     ),
-    "knn": (KNNRegression(), "k", counts),
-    "weighted knn": (KNNRegression(weights="linear"), "k", counts),
+    "knn": (KNNRegression(criterion="loo"), "k", counts),
+    "weighted knn": (KNNRegression(weights="linear", criterion="loo"), "k", counts),
 }
 each_search = pytest.mark.parametrize(
     ("model", "name", "grid"), SEARCHES.values(), ids=list(SEARCHES)
@@ -115,7 +123,8 @@ def test_auto_on_few_rows(model, name, grid, design):
 def test_narrow_dips_that_an_isolated_row_makes(design, n, seed):
     x, y = sample(design, n, seed, noise=0.05)
     found, dense = (
-        KernelRegression(h, degree=1).fit(x, y).selection_ for h in ("auto", bandwidths(x))
+        KernelRegression(h, degree=1, criterion="loo").fit(x, y).selection_
+        for h in ("auto", bandwidths(x))
     )
     assert found.best_score <= dense.best_score * 1.001
 

@@ -8,6 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from designs import assert_exact, sample, sample_several
 from oracles.knn import POWERS, knn_matrix
 from oracles.local import Local
+from oracles.steadying import SteadyLocal
 from planish import KernelRegression, KNNRegression, Loess
 from stored import stored
 
@@ -35,7 +36,7 @@ def near(x, count=25):
 def test_against_the_definition(options, design, predictors, degree):
     x, y = sample_several(design, 500, predictors)
     w, at = np.random.default_rng(0).lognormal(size=500), near(x)
-    oracle = Local(x, y, degree=degree, weights=w, **options)
+    oracle = SteadyLocal(x, y, degree=degree, weights=w, **options)
     if "bandwidth" in options:
         # Where a window lacks support, the reference drops terms in order and planish by direction.
         at = at[(np.abs(at - np.median(x, axis=0)) < 3 * oracle.scale).all(axis=1)]

@@ -80,7 +80,10 @@ def test_reml_scores(kind):
     lams = [1e-3, 0.1, 10, 1e6]
     for model, oracle in (
         (SmoothingSpline(lams, criterion="reml"), lambda lam: smoothing_spline(x, y, w, lam)),
-        (PenalizedSpline(lams, n_basis=12), lambda lam: penalized_spline(x, y, w, lam, 12, 3, 2)),
+        (
+            PenalizedSpline(lams, n_basis=12, criterion="reml"),
+            lambda lam: penalized_spline(x, y, w, lam, 12, 3, 2),
+        ),
     ):
         scores = model.fit(x, y, w).selection_.scores
         assert_allclose(
@@ -125,7 +128,7 @@ def test_mgcv():
     value, error = same_df.predict(R["at"], return_std=True)
     assert_allclose(value, R["ps"], atol=1e-7)
     assert_allclose(error, R["ps_se"], rtol=1e-6)
-    by_reml = PenalizedSpline(n_basis=20).fit(R["x"], R["y"], R["w"])
+    by_reml = PenalizedSpline(n_basis=20, criterion="reml").fit(R["x"], R["y"], R["w"])
     assert_allclose(by_reml.predict(R["at"]), R["ps"], atol=1e-4)
 
 

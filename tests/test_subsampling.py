@@ -22,7 +22,7 @@ def score_of(model, scored):
 def test_a_few_scored_rows_all_count(model):
     X, y = sample_several("uniform", 70_000, 3)
     scored = np.arange(70_000) % 2000 == 7
-    model.fit(X, y, score_weight=scored)
+    model.set_params(criterion="loo").fit(X, y, score_weight=scored)
     assert not model.selection_.exact.any()
     assert_allclose(model.selection_.best_score, score_of(model, scored), rtol=1e-8)
 
@@ -31,7 +31,7 @@ def test_a_few_scored_rows_all_count(model):
 def test_a_few_scored_rows_of_knn_on_awkward_designs(design):
     x, y = sample(design, 400_000)
     scored = np.arange(400_000) % 80_000 == 7
-    model = KNNRegression(weights="linear").fit(x, y, score_weight=scored)
+    model = KNNRegression(weights="linear", criterion="loo").fit(x, y, score_weight=scored)
     assert not model.selection_.exact.any()
     errors = [
         y[i] - knn_matrix(np.delete(x, i), x[[i]], model.k_, "linear") @ np.delete(y, i)
@@ -44,7 +44,7 @@ def test_a_few_scored_rows_of_knn_on_awkward_designs(design):
 def test_a_few_scored_rows_of_loess_on_awkward_designs(design):
     X, y = sample_several(design, 12_000)
     scored = np.arange(12_000) % 600 == 7
-    model = Loess([0.01, 0.3]).fit(X, y, score_weight=scored)
+    model = Loess([0.01, 0.3], criterion="loo").fit(X, y, score_weight=scored)
     assert_allclose(model.selection_.best_score, score_of(model, scored), rtol=1e-8)
 
 
@@ -67,7 +67,7 @@ def test_a_grid_is_screened_only_on_enough_scored_rows():
 def test_score_weights_with_the_period_of_the_subsample(model, n, phase):
     x, y = wave(n)
     scored = np.arange(n) % 2 == phase
-    model.fit(x, y, score_weight=scored)
+    model.set_params(criterion="loo").fit(x, y, score_weight=scored)
     assert not model.selection_.exact.all()
     assert_allclose(model.selection_.best_score, score_of(model, scored), rtol=0.1)
     assert np.abs(model.fitted_ - np.sin(12 * x)).mean() < 0.03
@@ -76,7 +76,7 @@ def test_score_weights_with_the_period_of_the_subsample(model, n, phase):
 def test_a_network_is_not_tuned_on_one_day_of_the_week():
     x, y = wave(70_000)
     y += 3 * np.sin(200 * x) * (np.arange(70_000) % 7 == 0)
-    model = RBFNetwork().fit(x, y)
+    model = RBFNetwork(criterion="loo").fit(x, y)
     assert_allclose(model.selection_.best_score, score_of(model, None), rtol=0.1)
 
 

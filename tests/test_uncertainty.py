@@ -10,6 +10,7 @@ from sklearn.base import clone
 from designs import DESIGNS, queries, sample, sample_several
 from oracles.local import COMPACT, Local
 from oracles.spline_kernel import spline_kernel_matrix
+from oracles.steadying import SteadyLocal
 from planish import (
     ExactRBFNetwork,
     KernelRegression,
@@ -40,10 +41,10 @@ def test_r_loess_with_three_predictors():
     assert model.sigma_ == pytest.approx(r["three_sigma"][0], rel=1e-9)
 
 
-def assert_follows_matrix(model, y, w, matrix, at, rows, kept=slice(None)):
+def assert_follows_matrix(model, y, w, matrix, at, rows, kept=slice(None), deviations=None):
     dof = (1 - 2 * np.diag(matrix) + (matrix**2).sum(axis=1))[kept].sum()
     sigma = np.sqrt((w * (y - matrix @ y) ** 2)[kept].sum() / dof)
-    errors = sigma * np.sqrt((rows**2 / w).sum(axis=1))
+    errors = sigma * (np.sqrt((rows**2 / w).sum(axis=1)) if deviations is None else deviations)
     assert model.sigma_ == pytest.approx(sigma, rel=1e-8)
     assert_allclose(model.predict(at, return_std=True)[1], errors, rtol=1e-7)
     lower, upper = model.predict_interval(at, 0.9, "prediction")
@@ -64,10 +65,10 @@ def test_local_fits_on_awkward_designs(design, degree):
         (Loess, {"span": 0.1}),
         (KernelRegression, {"bandwidth": width, "kernel": "gaussian"}),
     ):
-        oracle = Local(x, y, weights=w, degree=degree, **options)
+        oracle = SteadyLocal(x, y, weights=w, degree=degree, **options)
         model = estimator(degree=degree, **options).fit(x, y, w)
         assert_follows_matrix(
-            model, y, w, oracle.matrix(x).astype(float), at, oracle.matrix(at).astype(float)
+            model, y, w, oracle.matrix(x).astype(float), at, None, deviations=oracle.deviations(at)
         )
 
 
@@ -221,7 +222,8 @@ def test_summary():
     y[3] = np.nan
     model = KernelRegression().fit(x, y)
     lines = {line[:21].strip(): line[21:] for line in model.summary().splitlines()[1:]}
-    assert lines["bandwidth"] == f"{model.bandwidth_:.6g}, chosen by leave-one-out"
+    assert lines["bandwidth"] == f"{model.bandwidth_:.6g}, chosen by AICc"
+    assert lines["criterion"] == "AICc, which guards against interpolating noise"
     assert lines["rows"] == "199 used, 1 left out"
     figures = [float(lines[name]) for name in ("df", "sigma", "R²", "leave-one-out MSE")]
     assert_allclose(

@@ -32,14 +32,14 @@ def jobs() -> Iterator[Job]:
 
     peers = [r.peer("KernSmooth, binned plug-in", x, y, _BINNED.format("KernSmooth::dpill(x, y)"))]
     for kernel in ("gaussian", "epanechnikov"):
-        ours = fit_predict(KernelRegression(kernel=kernel, degree=1), x, y)
+        ours = fit_predict(KernelRegression(kernel=kernel, degree=1, criterion="loo"), x, y)
         yield Job(f"{kernel.title()} local linear by leave-one-out, n = 1,000,000", ours, peers, 2)
 
     for n, target in ((1000, 30), (5000, 200)):
         x, y = standard(n)
         model = kernelsmooth.NadarayaWatsonRegression()
         peers = [Peer.of("kernelsmooth", fit_predict(model, x[:, None], y))]
-        ours = fit_predict(KernelRegression(), x, y)
+        ours = fit_predict(KernelRegression(criterion="loo"), x, y)
         yield Job(f"Gaussian by leave-one-out, n = {n:,}", ours, peers, target)
 
     for n in (1000, 1_000_000):

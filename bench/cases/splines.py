@@ -28,12 +28,14 @@ def jobs() -> Iterator[Job]:
     for n, target in ((1000, 3), (100_000, 5), (1_000_000, 5)):
         x, y = standard(n)
         peers = [r.peer("R, reduced knots", x, y, "predict(smooth.spline(x, y), x)$y")]
-        yield Job(f"GCV, n = {n:,}", fit_predict(SmoothingSpline(), x, y), peers, target)
+        ours = fit_predict(SmoothingSpline(criterion="gcv"), x, y)
+        yield Job(f"GCV, n = {n:,}", ours, peers, target)
 
     for n in (100_000, 1_000_000):
         x, y = standard(n)
         peers = [r.peer("mgcv `bam`, binned", x, y, _BAM)]
-        yield Job(f"Penalised, REML, n = {n:,}", fit_predict(PenalizedSpline(), x, y), peers, 10)
+        ours = fit_predict(PenalizedSpline(n_basis=40, criterion="reml"), x, y)
+        yield Job(f"Penalised, REML, n = {n:,}", ours, peers, 10)
 
 
 def run() -> None:

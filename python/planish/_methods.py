@@ -21,6 +21,9 @@ class Method(NamedTuple):
 
 REGRESSORS = ("returns", "differences", "levels", "time")
 
+#: Those that every method takes
+BACKTEST_CRITERIA = ("auto", "loo", "gcv", "aicc")
+
 NAIVE = "naive"
 
 METHODS = {

@@ -93,18 +93,20 @@ class Local:
                 s = 6 * r.mean()
             self.robustness = np.where(r < s, (1 - (r / s) ** 2) ** 2, 0)
 
-    def kernel_weights(self, x0, distance, present, times):
+    def width(self, distance, times=1):
+        if self.bandwidth is not None:
+            return self.bandwidth
+        q = np.clip(int(self.span * self.n + 1e-7), 2, self.n)
+        return np.sort(distance)[min(times * q, self.n) - 1] * np.sqrt(REAL(max(self.span, 1)))
+
+    def weights_at_width(self, x0, distance, present, h):
         nearest = distance[present].min()
         if self.kernel == "gaussian":
             # The difference of squared distances, in a form that keeps its digits far away.
             x = self.x / self.scale
             closest = x[present][distance[present].argmin()]
             excess = np.maximum(((x - closest) * ((x - x0) + (closest - x0))).sum(axis=1), 0)
-            return np.exp(-excess / (2 * self.bandwidth**2)) * present
-        h = self.bandwidth
-        if h is None:
-            q = np.clip(int(self.span * self.n + 1e-7), 2, self.n)
-            h = np.sort(distance)[min(times * q, self.n) - 1] * np.sqrt(REAL(max(self.span, 1)))
+            return np.exp(-excess / (2 * h**2)) * present
         inside = present & (distance < h - tie_tolerance(x0, h))
         if not inside.any():
             return (present & (distance <= nearest + tie_tolerance(x0, nearest))).astype(REAL)
@@ -116,7 +118,8 @@ class Local:
         present = np.arange(self.n) != without
 
         def fit(times, robustness):
-            w = self.kernel_weights(x0 / self.scale, distance, present, times) * self.w * robustness
+            h = self.width(distance, times)
+            w = self.weights_at_width(x0 / self.scale, distance, present, h) * self.w * robustness
             row = np.zeros(self.n, dtype=REAL)
             row[w > 0], terms = smoother_row(t[w > 0], w[w > 0], self.degree, term)
             return row, terms

@@ -72,11 +72,6 @@ class Scoring {
   /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
-  /// Whether errors of this mean square may be nothing but rounding.
-  [[nodiscard]] bool is_rounding(double mean_square) const {
-    return mean_square <= least_mean_square_;
-  }
-
   /// For all criteria but `reml`.
   [[nodiscard]] Trial operator()(const ErrorSums& sums) const;
 

@@ -7,6 +7,9 @@
 namespace planish::detail {
 namespace {
 
+/// The most sites in one divided difference.
+constexpr Index kLongestRun = 9;
+
 /// The rows of one site that share a value of y.
 struct EqualRows {
   double y;
@@ -115,25 +118,29 @@ double scaled_difference(const double* x, const double* y, Index count) {
   return std::isfinite(norm) ? std::abs(difference) / std::sqrt(norm) : 0;
 }
 
+struct RunTest {
+  double most_noise;   ///< The largest share of a run's bend that its highest difference may have
+  double least_share;  ///< The share of the runs that must pass
+  Index fewest_runs;
+};
+constexpr RunTest kStrictTest{0.05, 0.66, 3};
+/// Noise passes in one run of eight, which many runs can tell from one of two.
+constexpr RunTest kLooseTest{0.15, 0.5, 8};
+
 /// Noise is as large in differences of a high order as in those of the second, while a smooth
 /// function all but vanishes from them.
-bool is_noiseless(const RowOrder& order, const Rows& rows) {
-  constexpr Index kFewestSites = 9;
-  constexpr Index kSitesForLongRuns = 14;
-  constexpr Index kLongRun = 7;
-  constexpr Index kShortRun = 5;
-  constexpr Index kMostRuns = 31;
-  constexpr double kMostNoise = 0.05;
+bool has_smooth_runs(const RowOrder& order, const Rows& rows, Index length) {
+  constexpr Index kMostRuns = 21;
+  constexpr Index kManyRuns = 15;
   constexpr double kRounding = 1e-12;
-  if (order.sites() < kFewestSites) return false;
-  const Index length = order.sites() < kSitesForLongRuns ? kShortRun : kLongRun;
   const Index starts = order.sites() - length + 1;
   const Index runs = std::min(starts, kMostRuns);
+  const RunTest test = runs >= kManyRuns ? kLooseTest : kStrictTest;
   Index varying = 0;
   Index smooth = 0;
   for (Index run = 0; run < runs; ++run) {
-    std::array<double, kLongRun> x{};
-    std::array<double, kLongRun> y{};
+    std::array<double, kLongestRun> x{};
+    std::array<double, kLongestRun> y{};
     for (Index i = 0; i < length; ++i) {
       const Index row = order.input_row(order.first_row(run * (starts - 1) / (runs - 1) + i));
       x[i] = rows.x(row, 0);
@@ -146,9 +153,20 @@ bool is_noiseless(const RowOrder& order, const Rows& rows) {
     bend /= static_cast<double>(length - 2);
     ++varying;
     smooth += static_cast<Index>(scaled_difference(x.data(), y.data(), length) <=
-                                 kMostNoise * bend + kRounding * std::max(-*low, *high));
+                                 test.most_noise * bend + kRounding * std::max(-*low, *high));
   }
-  return varying >= 3 && 3 * smooth >= 2 * varying;
+  return smooth >= std::min(test.fewest_runs, runs) &&
+         static_cast<double>(smooth) >= test.least_share * static_cast<double>(varying);
+}
+
+/// Long runs see through a coarse sample, and short ones fit between kinks.
+bool is_noiseless(const RowOrder& order, const Rows& rows) {
+  constexpr Index kShortRun = 5;
+  constexpr Index kSitesForThreeRuns = 10;
+  const Index sites = order.sites();
+  if (sites <= kShortRun) return false;
+  const Index long_run = std::min(kLongestRun, sites - (sites < kSitesForThreeRuns ? 1 : 2));
+  return has_smooth_runs(order, rows, long_run) || has_smooth_runs(order, rows, kShortRun);
 }
 
 }  // namespace

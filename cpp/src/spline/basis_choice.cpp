@@ -27,8 +27,8 @@ class BasisSearch {
     const double clear_gain = 2 / scoring_.rows();
     ChosenBasis best = with(kUsualBasisSize);
     bool could_help = is_crowded(best) || misses_signal(best);
-    for (Index size = kUsualBasisSize;
-         could_help && size < std::min(kMostAutomaticBasis, axis_->sites());) {
+    for (Index size = kUsualBasisSize; could_help && !is_all_but_exact(best) &&
+                                       size < std::min(kMostAutomaticBasis, axis_->sites());) {
       size *= 2;
       ChosenBasis larger = with(size);
       const bool helps = log_score(larger) < log_score(best) - clear_gain;
@@ -65,8 +65,8 @@ class BasisSearch {
   }
 
   [[nodiscard]] bool misses_signal(const ChosenBasis& chosen) const {
-    // A few dozen sites for each B-spline of the largest basis show all that it could fit.
-    constexpr Index kMostSites = 16 * kMostAutomaticBasis;
+    // A few sites for each B-spline of the largest basis show all that it could fit.
+    constexpr Index kMostSites = 8 * kMostAutomaticBasis;
     const Index count = std::min(axis_->sites(), kMostSites);
     const auto site_of = [&](Index i) { return i * axis_->sites() / count; };
     Eigen::VectorXd x(count);
@@ -80,9 +80,15 @@ class BasisSearch {
         residuals[i] += weight_at(rows_.weights, row) * (rows_.y[row] - fitted[i]);
       });
     }
-    return !scoring_.is_rounding(fit_of(chosen).residual_sum(workers_).squares /
-                                 rows_.total_weight()) &&
-           has_missed_signal(std::move(residuals));
+    return has_missed_signal(std::move(residuals));
+  }
+
+  /// What is left of a noiseless function is smooth too, but at this size not worth more B-splines.
+  [[nodiscard]] bool is_all_but_exact(const ChosenBasis& chosen) const {
+    constexpr double kNegligibleShareOfRange = 3e-6;
+    const double squares = fit_of(chosen).residual_sum(workers_).squares;
+    const double range = rows_.response().maxCoeff() - rows_.response().minCoeff();
+    return squares <= rows_.total_weight() * square(kNegligibleShareOfRange * range);
   }
 
   const PenalizedSplineOptions& options_;

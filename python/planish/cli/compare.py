@@ -115,7 +115,7 @@ def run(arguments: argparse.Namespace) -> None:
     series, unread = _read_all(arguments)
     options = {
         name: getattr(arguments, name)
-        for name in ("regressor", "lags", "window", "test", "horizon")
+        for name in ("regressor", "lags", "window", "test", "horizon", "criterion")
     }
     with _cluster(arguments.scheduler):
         result = planish.compare(series, arguments.methods, n_jobs=arguments.jobs, **options)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import planish
-from planish._methods import METHODS, REGRESSORS
+from planish._methods import BACKTEST_CRITERIA, METHODS, REGRESSORS
 from planish.datasets import NAMES
 
 _SMOOTH_EXAMPLES = """\
@@ -195,6 +195,12 @@ def _add_compare(commands: Any) -> None:
         type=lambda text: text.replace(",", " ").split(),
         metavar="NAME,...",
         help="of " + ", ".join(METHODS) + " (default: all)",
+    )
+    study.add_argument(
+        "--criterion",
+        choices=BACKTEST_CRITERIA,
+        default="auto",
+        help="how each method is tuned (default: auto)",
     )
     study.add_argument(
         "--regressor",

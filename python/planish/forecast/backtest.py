@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from planish import _options
 from planish._core import core
-from planish._methods import METHODS, NAIVE
+from planish._methods import BACKTEST_CRITERIA, METHODS, NAIVE
 from planish._progress import Progress
 from planish._types import Data, Floats
 from planish.estimators.base import Smoother
@@ -60,12 +60,15 @@ class _Task:
         return forecasts, reasons
 
 
-def _named(name: object) -> Any:
+def _named(name: object, criterion: str) -> Any:
     method = _options.choice("methods", name, {NAIVE: None, **METHODS})
-    return method and method.make(**method.tuning)
+    return method and method.make(**method.tuning, criterion=criterion)
 
 
-def _estimators(methods: Iterable[str] | Mapping[str, Any] | None) -> dict[str, Any]:
+def _estimators(
+    methods: Iterable[str] | Mapping[str, Any] | None, criterion: str
+) -> dict[str, Any]:
+    _options.choice("criterion", criterion, dict.fromkeys(BACKTEST_CRITERIA))
     if not isinstance(methods, Mapping):
         methods = METHODS if methods is None else methods
         names = (
@@ -76,7 +79,7 @@ def _estimators(methods: Iterable[str] | Mapping[str, Any] | None) -> dict[str, 
         if not all(isinstance(name, str) for name in names):
             raise ValueError("methods must be a list of names, or a mapping of names to regressors")
         methods = {name: name for name in names}
-    found = {name: _named(m) if isinstance(m, str) else m for name, m in methods.items()}
+    found = {name: _named(m, criterion) if isinstance(m, str) else m for name, m in methods.items()}
     if found.pop(NAIVE, None) is not None:
         raise ValueError(
             f"methods must keep the name {NAIVE!r} for the last value; got a regressor"
@@ -155,6 +158,7 @@ def compare(
     window: int = 250,
     test: int = 60,
     horizon: int = 1,
+    criterion: str = "auto",
     n_jobs: int | None = None,
 ) -> Comparison:
     """Backtest forecasting methods against the last value, on a rolling origin.
@@ -172,6 +176,8 @@ def compare(
         As for `Forecaster`.
     window, test, horizon : int
         The values that each fit sees, the number of forecasts, and the steps ahead.
+    criterion : {"auto", "loo", "gcv", "aicc"}
+        How the named methods are tuned. Regressors of your own keep theirs.
     n_jobs : int, optional
         Workers; all cores by default. ``joblib.parallel_config`` chooses where they run. The
         result depends on neither.
@@ -190,7 +196,7 @@ def compare(
         _options.at_least("test", test, 1),
         _options.at_least("horizon", horizon, 1),
     )
-    workers, estimators = _workers(n_jobs), _estimators(methods)
+    workers, estimators = _workers(n_jobs), _estimators(methods, criterion)
     left_out = {
         name: f"takes one predictor, and lags is {problem.lags}"
         for name, estimator in estimators.items()

@@ -1,17 +1,14 @@
 #include "local/space/steady_fit.hpp"
 
+#include "local/space/hull.hpp"
+
 namespace planish::detail {
 
-double SteadyFitter::concern_within_box(const double* point) const {
-  constexpr double kMargin = 0.02;  // Of each side, over which the surface stays continuous
-  double outside = 0;
-  for (Index j = 0; j < data_.tree.dimension(); ++j) {
-    const double low = data_.tree.low(0)[j];
-    const double high = data_.tree.high(0)[j];
-    const double beyond = std::max(low - point[j], point[j] - high);
-    if (beyond > 0) outside = std::max(outside, beyond / (kMargin * (high - low)));
-  }
-  return std::pow(std::max(1 - outside, 0.0), 4);
+double SteadyFitter::concern_within_hull(const double* point, double nearest) const {
+  // The share of the distance to the nearest row over which the surface stays continuous.
+  constexpr double kMargin = 0.05;
+  const double margin = kMargin * nearest;
+  return std::pow(1 - distance_to_hull(data_.tree, point, margin) / margin, 4);
 }
 
 const PointFit& SteadyFitter::fit(const double* point, int degree, double h,
@@ -36,17 +33,18 @@ WindowHealth SteadyFitter::health_of(const PointFit& found, int degree, const do
 }
 
 const PointFit& SteadyFitter::steadied(const double* point, const PointFit& own) {
-  const double inside = concern_within_box(point);
-  if (inside == 0) return own;
   const double nearest = search_.radius(point, 1);
   if (nearest == 0) return own;
-  const Steadying steadying(spec_.kernel, nearest, data_.scaling.extent(),
-                            inside * Steadying::concern_at(nearest, std::max(own.width, nearest)));
-  const double first_width =
-      std::lerp(own.width, std::max(own.width, steadying.least_width(nearest)), inside);
+  const double concern = Steadying::concern_at(nearest, std::max(own.width, nearest));
+  const Steadying if_inside(spec_.kernel, nearest, data_.scaling.extent(), concern);
+  const double widening = std::max(if_inside.least_width(nearest) - own.width, 0.0);
   // A row's squared share is at most its weight times its share of the unit leverage.
   const WindowHealth at_worst{own.unit_leverage * weighting_.heaviest, own.remoteness, own.dropped};
-  if (first_width == own.width && steadying.steadiness(at_worst, own.width) == 1) return own;
+  if (widening == 0 && if_inside.steadiness(at_worst, own.width) == 1) return own;
+  const double inside = concern_within_hull(point, nearest);
+  if (inside == 0) return own;
+  const Steadying steadying(spec_.kernel, nearest, data_.scaling.extent(), inside * concern);
+  const double first_width = own.width + inside * widening;
 
   result_ = {};
   result_.gradient = Eigen::VectorXd::Zero(own.gradient.size());

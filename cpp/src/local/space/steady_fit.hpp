@@ -9,7 +9,7 @@ namespace planish::detail {
 
 /// Applies `steadying.hpp` among several predictors. One serves one task.
 ///
-/// A point counts as between rows while it is inside their bounding box.
+/// A point counts as between rows while it is inside their convex hull.
 class SteadyFitter {
  public:
   struct Weighting {
@@ -30,8 +30,8 @@ class SteadyFitter {
   const PointFit& steadied(const double* point, const PointFit& own);
 
  private:
-  /// One inside the bounding box, falling to zero just outside, where fits extrapolate freely.
-  [[nodiscard]] double concern_within_box(const double* point) const;
+  /// One inside the hull, falling to zero just outside, where fits extrapolate freely.
+  [[nodiscard]] double concern_within_hull(const double* point, double nearest) const;
   [[nodiscard]] WindowHealth health_of(const PointFit& fit, int degree, const double* point);
   const PointFit& fit(const double* point, int degree, double h, const SiteWeights& weights);
 
