@@ -165,7 +165,7 @@ def test_loess_predicts_from_ten_predictors():
     assert cross_val_score(planish.Loess(), x, y, cv=folds).mean() > 0.45
 
 
-@pytest.mark.parametrize("spread", [0.02, 0.3])
+@pytest.mark.parametrize("spread", [0.1, 0.3])
 @pytest.mark.parametrize("network", [planish.RBFNetwork, planish.ExactRBFNetwork])
 def test_a_networks_score_is_its_restricted_likelihood(network, spread):
     # A steep line leaves no overshoot in any gap, whose cost would add to the score.

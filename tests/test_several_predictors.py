@@ -218,7 +218,7 @@ def test_interpolation_is_exact_with_one_predictor():
     ("model", "predictors", "message"),
     [
         (Loess(degree=3), 2, "degree must be from 0 to 2 with several predictors; got 3"),
-        (Loess(), 30, "at most 256 terms with 30 predictors; got 2, which gives 496"),
+        (Loess(degree=2), 30, "at most 256 terms with 30 predictors; got 2, which gives 496"),
         (Loess(surface="interpolate"), 5, "surface must be 'exact' with more than 4 predictors"),
         (KernelRegression(kernel="spline"), 2, "X must be one column with the spline kernel"),
     ],

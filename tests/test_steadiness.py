@@ -56,6 +56,15 @@ def test_many_rows_on_one_side_of_a_gap_do_not_swing_across_it():
     assert abs(planish.Loess(0.3).fit(x, np.sin(3 * x)).predict(np.linspace(1, 5, 200))).max() < 3
 
 
+@pytest.mark.parametrize("rows", [60, 20_000])
+@pytest.mark.parametrize("far", [[50, -20], [1e4]])
+def test_a_slope_is_not_carried_far_toward_a_far_row(rows, far):
+    x = np.r_[np.linspace(0, 1, rows), far]
+    y = np.sin(6 * np.tanh(x)) + np.random.default_rng(0).normal(0, 0.3, len(x))
+    between = np.r_[1 + np.geomspace(0.01, far[0] - 1, 200), np.linspace(x.min(), 0, 50)]
+    assert abs(planish.Loess().fit(x, y).predict(between)).max() < 1.5 * np.ptp(y)
+
+
 @pytest.mark.parametrize("span", [0.1, 0.3, 0.75])
 def test_several_predictors_stay_sane_between_clusters(span):
     rng = np.random.default_rng(0)

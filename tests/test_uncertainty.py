@@ -228,7 +228,7 @@ def test_summary():
     figures = [float(lines[name]) for name in ("df", "sigma", "R²", "leave-one-out MSE")]
     assert_allclose(
         figures,
-        [model.df_, model.sigma_, model.score(x, y), model.selection_.best_score],
+        [model.df_, model.sigma_, model.score(x, y), np.nanmean(model.loo_residuals_**2)],
         rtol=1e-3,
     )
     assert "for df 7" in SmoothingSpline(df=7).fit(x, y).summary()

@@ -22,7 +22,8 @@ class SteadyLocal(Local):
         if t.shape[1] == 1:
             if d == 0 or t.min() > 0 or t.max() < 0:
                 return h, 0
-            inside, scale, needed = 1, t[t > 0].min() - t[t < 0].max(), np.sort(distance)[degree]
+            gap = t[t > 0].min() - t[t < 0].max()
+            inside, scale, needed = 1, min(gap, max(h, d)), np.sort(distance)[degree]
         else:
             inside = d and max(1 - distance_to_hull(t / d) / 0.05, 0) ** 4
             scale, needed = max(h, d), d
@@ -40,8 +41,13 @@ class SteadyLocal(Local):
         if t.shape[1] > 1:
             missed = [row @ column for _, column in monomials(t / h, degree)[1:]]
             dropped = np.linalg.norm(missed) * (terms < smoother_row(t, self.w, degree)[1])
-        squares = (row**2).sum() / 2
-        return row, max(squares, remoteness * (distance.min() / reach) ** 2, 1000 * dropped)
+        in_gap = min(1, 50 * distance.min() / (reach / h * self.width(distance)))
+        return row, max(
+            (row**2).sum() / 2,
+            in_gap * (np.abs(row).sum() / 1.5 - 1),
+            remoteness * (distance.min() / reach) ** 2,
+            1000 * dropped,
+        )
 
     def parts(self, x0):
         """The rows of the smoother matrix that are blended, each times its share."""

@@ -8,12 +8,49 @@
 namespace planish::detail {
 namespace {
 
-/// The rules for a query that lies between the sites `next` - 1 and `next`.
-Steadying steadying_at(const SortedAxis& axis, Kernel kernel, double x, Index next) {
-  const double left = x - axis.site_x()[next - 1];
-  const double right = axis.site_x()[next] - x;
-  const double nearest = std::min(left, right);
-  return {kernel, nearest, axis.range(), Steadying::concern_at(nearest, left + right)};
+/// The sum of the sizes of the sites' shares in the fit at a batch's only query.
+double absolute_shares(const Sites& sites, Kernel kernel, int degree, const WindowBatch& window) {
+  // In a larger window, a site far from its ends and from the query stands for its neighbours.
+  constexpr Index kMostVisitedSites = 4096;
+  constexpr Index kSitesPerDoubling = 64;
+  const Index lo = window.lo[0];
+  const Index hi = window.hi[0];
+  const Index mid = std::clamp(window.mid[0], lo + 1, hi);
+  const double x = window.x[0];
+  const double h = window.h[0];
+  const double nearest =
+      std::min(std::abs(x - sites.x[mid - 1]), std::abs(sites.x[std::min(mid, hi - 1)] - x));
+  std::vector<double> offsets;
+  std::vector<double> weights;
+  for (Index site = lo, step = 1; site < hi; site += step) {
+    if (hi - lo > kMostVisitedSites)
+      step = 1 + std::min({site - lo, std::abs(site - mid), hi - site}) / kSitesPerDoubling;
+    const double distance = std::abs(sites.x[site] - x);
+    const double own =
+        is_compact(kernel)
+            ? visit_compact(kernel, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; })
+            : std::exp((square(nearest / h) - square(distance / h)) / 2);
+    offsets.push_back((sites.x[site] - x) / h);
+    weights.push_back(own * sites.weight[site] * static_cast<double>(step));
+  }
+  // Orthonormal polynomials, with their values at the query in an extra row of no weight.
+  offsets.push_back(0);
+  weights.push_back(0);
+  const Eigen::Map<const Eigen::ArrayXd> t(offsets.data(), std::ssize(offsets));
+  const Eigen::Map<const Eigen::ArrayXd> w(weights.data(), t.size());
+  Eigen::ArrayXXd basis = Eigen::ArrayXXd::Ones(t.size(), degree + 1);
+  Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(t.size());
+  for (int k = 0; k <= degree; ++k) {
+    auto term = basis.col(k);
+    if (k > 0) term = t * basis.col(k - 1);
+    // Twice, since once leaves rounding that tight clusters magnify.
+    for (int j = 0; j < 2 * k; ++j) term -= (w * term * basis.col(j % k)).sum() * basis.col(j % k);
+    const double norm = std::sqrt((w * term.square()).sum());
+    if (norm == 0) break;
+    term /= norm;
+    shares += term[t.size() - 1] * w * term;
+  }
+  return shares.abs().sum();
 }
 
 }  // namespace
@@ -42,9 +79,14 @@ std::vector<Index> AxisBackend::doubtful_in(const WindowBatch& batch, const Loca
     const double needed = std::max(x - site_x[first], site_x[first + degree] - x);
     const double width = reach * batch.h[j];
     const bool is_roomy = needed + nearest <= width && width < 0.5 * kFlatWidth * nearest;
-    if (!(is_roomy && fits.degree[j] >= degree &&
-          fits.unit_leverage[j] * heaviest <= Steadying::kMostSquaredShares &&
-          fits.remoteness[j] * square(nearest) <= square(width)))
+    // Where the shares' sizes could matter, by a generous form of the rule in `Steadying`.
+    const bool may_overshoot =
+        fits.remoteness[j] > square(Steadying::kMostAbsoluteShares) &&
+        4 * fits.remoteness[j] * square(nearest) >
+            square(Steadying::kMostAbsoluteShares * Steadying::kInsideGap * width);
+    if (may_overshoot || !(is_roomy && fits.degree[j] >= degree &&
+                           fits.unit_leverage[j] * heaviest <= Steadying::kMostSquaredShares &&
+                           fits.remoteness[j] * square(nearest) <= square(width)))
       doubtful.push_back(j);
   }
   return doubtful;
@@ -55,6 +97,7 @@ auto AxisBackend::steadied(const FitRequest& request, double x) const -> std::op
   const Scratch<LocalFits> fits;
   batch->size = 1;
   batch->x[0] = x;
+  const WeightedAxis& sums = robust_ ? *robust_ : problem_->plain;
   const double own_width = windows_.width_at(x);
   const auto fit_in = [&](const FitRequest& wanted, int degree, double h) {
     if (h == own_width && degree >= possible_degree()) {
@@ -62,23 +105,30 @@ auto AxisBackend::steadied(const FitRequest& request, double x) const -> std::op
       return fit(wanted, *batch, nullptr, *fits);
     }
     windows_.with_width(h).at_queries(*batch);
-    (robust_ ? *robust_ : problem_->plain).fit(wanted, *batch, nullptr, *fits, degree);
+    sums.fit(wanted, *batch, nullptr, *fits, degree);
   };
 
   const double* site_x = axis_.site_x();
   const Index next = std::lower_bound(site_x, site_x + axis_.sites(), x) - site_x;
-  const Steadying steadying = steadying_at(axis_, problem_->spec.kernel, x, next);
+  const double nearest = std::min(x - site_x[next - 1], site_x[next] - x);
+  const double scale = std::min(site_x[next] - site_x[next - 1], std::max(own_width, nearest));
+  const Kernel kernel = problem_->spec.kernel;
+  const Steadying steadying(kernel, nearest, own_width, axis_.range(),
+                            Steadying::concern_at(nearest, scale));
   Index first_needed = 0;
   double needed = 0;
   nearest_runs(site_x, axis_.sites(), possible_degree() + 1, &x, 1, &first_needed, &needed);
-  const double nearest = std::min(x - site_x[next - 1], site_x[next] - x);
 
   const auto health = [&](int degree, double h) {
     fit_in(kHealthRequest, degree, h);
+    const auto supported = static_cast<int>(fits->degree[0]);
     // Robustness can leave a window with no weight at all.
-    if (fits->degree[0] < 0) return WindowHealth{.dropped = 1};
-    return WindowHealth{fits->variance[0], fits->remoteness[0],
-                        fits->degree[0] < degree ? nearest / h : 0};
+    if (supported < 0) return WindowHealth{.dropped = 1};
+    WindowHealth found{fits->variance[0], fits->remoteness[0],
+                       supported < degree ? nearest / h : 0};
+    if (steadying.needs_absolute_shares(found, h))
+      found.absolute_shares = absolute_shares(sums.sites(), kernel, supported, *batch);
+    return found;
   };
   Steadied result;
   bool stands = false;

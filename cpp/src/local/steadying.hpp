@@ -26,6 +26,9 @@ struct WindowHealth {
   double remoteness = 0;
   /// Roughly how far, in widths of the window, the query is from where dropped terms do no harm
   double dropped = 0;
+  /// The sum of the shares' sizes, which bounds how far the value can lie outside the range of y.
+  /// Until it is known, this is its own bound.
+  double absolute_shares = std::sqrt(remoteness);
 };
 
 /// What a fit must deliver for its health to be known.
@@ -37,10 +40,18 @@ class Steadying {
   /// Above this, `squared_shares` makes a fit unsteady.
   static constexpr double kMostSquaredShares = 2;
 
+  /// Above this, `absolute_shares` does, at least `kInsideGap` widths from the nearest row.
+  static constexpr double kMostAbsoluteShares = 3;
+  static constexpr double kInsideGap = 0.02;
+
   /// `nearest` is the distance to the nearest row, and `extent` the size of the data. `concern`
   /// scales all unsteadiness; it must fall to zero wherever fits are to stay as they are.
-  Steadying(Kernel kernel, double nearest, double extent, double concern)
-      : reach_(reach_of(kernel)), nearest_(nearest), extent_(extent), concern_(concern) {}
+  Steadying(Kernel kernel, double nearest, double own_width, double extent, double concern)
+      : reach_(reach_of(kernel)),
+        nearest_(nearest),
+        extent_(extent),
+        concern_(concern),
+        in_gap_(std::min(1.0, nearest / (kInsideGap * reach_ * own_width))) {}
 
   /// How many times h from the query a kernel's rows still count.
   static double reach_of(Kernel kernel) { return is_compact(kernel) ? 1 : 2.5; }
@@ -66,9 +77,18 @@ class Steadying {
     constexpr double kHarmlessDrop = 1e-3;
     // Many rows make the shares small however far the fit extrapolates, yet its bias still swings.
     const double extrapolation = health.remoteness * square(nearest_ / (reach_ * h));
-    const double strain = concern_ * std::max({health.squared_shares / kMostSquaredShares,
-                                               extrapolation, health.dropped / kHarmlessDrop});
+    const double overshoot = in_gap_ * (2 * health.absolute_shares / kMostAbsoluteShares - 1);
+    const double strain =
+        concern_ * std::max({health.squared_shares / kMostSquaredShares, extrapolation, overshoot,
+                             health.dropped / kHarmlessDrop});
     return strain < 2 ? std::min(2 - strain, 1.0) : 0;
+  }
+
+  /// Whether `absolute_shares` could matter, given that it is still only a bound.
+  [[nodiscard]] bool needs_absolute_shares(WindowHealth health, double h) const {
+    const double at_worst = steadiness(health, h);
+    health.absolute_shares = 1;
+    return at_worst < steadiness(health, h);
   }
 
   /// Calls health(degree, h) for one window after another, and right after it take(degree, h,
@@ -96,6 +116,7 @@ class Steadying {
   double nearest_;
   double extent_;
   double concern_;
+  double in_gap_;  ///< Zero among dense rows, which spares them the sum of the shares' sizes
 };
 
 }  // namespace planish::detail

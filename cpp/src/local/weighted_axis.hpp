@@ -17,6 +17,8 @@ class WeightedAxis {
 
   [[nodiscard]] const double* row_weights() const { return row_weights_; }
 
+  [[nodiscard]] const Sites& sites() const { return tree_.sites(); }
+
   /// Builds what the request needs. Call it before `fit`, outside any parallel loop.
   void prepare(const FitRequest& request, Workers& workers) const;
 

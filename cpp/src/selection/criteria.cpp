@@ -51,7 +51,8 @@ Trial Scoring::operator()(const ErrorSums& sums) const {
   const double error = std::max(mean_square, least_mean_square_);
   if (criterion_ == Criterion::loo) return {error, df};
   if (criterion_ == Criterion::aicc) {
-    const double spare = heard_rows_ - df - 2;
+    // With ten rows, AICc's two reserved ones would flatten a plain signal.
+    const double spare = heard_rows_ - df - (traits_ ? 0 : 2);
     return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * (df + 1) / spare : kUnusable.score,
             df};
   }

@@ -124,6 +124,8 @@ struct RunTest {
   Index fewest_runs;
 };
 constexpr RunTest kStrictTest{0.05, 0.66, 3};
+/// A few long runs overlap so much that noise would pass in all of them at once.
+constexpr RunTest kStrictestTest{0.015, 0.66, 3};
 /// Noise passes in one run of eight, which many runs can tell from one of two.
 constexpr RunTest kLooseTest{0.15, 0.5, 8};
 
@@ -132,10 +134,13 @@ constexpr RunTest kLooseTest{0.15, 0.5, 8};
 bool has_smooth_runs(const RowOrder& order, const Rows& rows, Index length) {
   constexpr Index kMostRuns = 21;
   constexpr Index kManyRuns = 15;
+  constexpr Index kOverlappingRun = 8;
   constexpr double kRounding = 1e-12;
   const Index starts = order.sites() - length + 1;
   const Index runs = std::min(starts, kMostRuns);
-  const RunTest test = runs >= kManyRuns ? kLooseTest : kStrictTest;
+  const RunTest test = runs >= kManyRuns           ? kLooseTest
+                       : length >= kOverlappingRun ? kStrictestTest
+                                                   : kStrictTest;
   Index varying = 0;
   Index smooth = 0;
   for (Index run = 0; run < runs; ++run) {

@@ -218,18 +218,21 @@ void PointFitter::solve_carefully() {
   if (terms_ > 1) result_.dropped = reproduced.tail(terms_ - 1).norm();
 }
 
-double PointFitter::variance() {
+void PointFitter::sum_shares() {
+  Lanes sizes = 0.0;
   Lanes total = 0.0;
   for_chunks([&](Index first, Index count) {
     for (Index i = 0; i < count; i += kLanes) {
       Lanes share = equivalent_kernel_[0];
       for (Index k = 1; k < terms_; ++k)
         share += equivalent_kernel_[k] * Lanes::load(&design_(i, k));
+      sizes += abs(share * Lanes::load(&weight_[i]));
       share *= Lanes::load(&kernel_[i]);
       total += share * Lanes::load(weights_.squared + first + i, count - i, 0) * share;
     }
   });
-  return sum(total);
+  result_.variance = sum(total);
+  result_.absolute_shares = sum(sizes);
 }
 
 const PointFit& PointFitter::fit(const double* point, const WindowSize& size,
@@ -265,7 +268,8 @@ const PointFit& PointFitter::fit(const double* point, const WindowSize& size,
   result_.unit_leverage = equivalent_kernel_[0];
   result_.remoteness = result_.unit_leverage * total_weight;
   if (spec_.degree > 0) result_.gradient = coefficients_.segment(1, predictors_) / window_.h;
-  result_.variance = weights.squared ? variance() : 0;
+  result_.variance = 0;
+  if (weights.squared) sum_shares();
   return result_;
 }
 

@@ -40,6 +40,7 @@ struct PointFit {
   /// How far the fit is from reproducing the terms that it dropped, in widths of the window
   double dropped;
   double variance;
+  double absolute_shares;    ///< The sum of the sizes of the sites' shares; set with the variance
   double width;              ///< The kernel's h
   bool unweighted = true;    ///< The fit did without robustness weights.
   Index terms;               ///< The number of terms that the window supports
@@ -74,7 +75,7 @@ class PointFitter {
   void sum_normal_equations();
   bool solve_quickly();
   void solve_carefully();
-  double variance();
+  void sum_shares();
 
   const SpaceResponse& data_;
   LocalSpec spec_;

@@ -21,7 +21,7 @@ const PointFit& SteadyFitter::fit(const double* point, int degree, double h,
 
 WindowHealth SteadyFitter::health_of(const PointFit& found, int degree, const double* point) {
   if (found.terms == 0) return {.dropped = 1};
-  WindowHealth health{found.variance, found.remoteness, found.dropped};
+  WindowHealth health{found.variance, found.remoteness, found.dropped, found.absolute_shares};
   if (health.dropped == 0) return health;
   // No window can restore a term that all the rows leave open, such as the square of a 0/1 column.
   const Index terms = found.terms;
@@ -36,14 +36,15 @@ const PointFit& SteadyFitter::steadied(const double* point, const PointFit& own)
   const double nearest = search_.radius(point, 1);
   if (nearest == 0) return own;
   const double concern = Steadying::concern_at(nearest, std::max(own.width, nearest));
-  const Steadying if_inside(spec_.kernel, nearest, data_.scaling.extent(), concern);
+  const Steadying if_inside(spec_.kernel, nearest, own.width, data_.scaling.extent(), concern);
   const double widening = std::max(if_inside.least_width(nearest) - own.width, 0.0);
   // A row's squared share is at most its weight times its share of the unit leverage.
   const WindowHealth at_worst{own.unit_leverage * weighting_.heaviest, own.remoteness, own.dropped};
   if (widening == 0 && if_inside.steadiness(at_worst, own.width) == 1) return own;
   const double inside = concern_within_hull(point, nearest);
   if (inside == 0) return own;
-  const Steadying steadying(spec_.kernel, nearest, data_.scaling.extent(), inside * concern);
+  const Steadying steadying(spec_.kernel, nearest, own.width, data_.scaling.extent(),
+                            inside * concern);
   const double first_width = own.width + inside * widening;
 
   result_ = {};
