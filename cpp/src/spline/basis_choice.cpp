@@ -59,9 +59,11 @@ class BasisSearch {
   }
 
   /// Whether the fit uses so much of its basis that the basis, and not lam, may be what limits it.
-  [[nodiscard]] static bool is_crowded(const ChosenBasis& chosen) {
-    constexpr double kMostUsedShare = 0.6;
-    return fit_of(chosen).df() > kMostUsedShare * static_cast<double>(chosen.basis.size());
+  [[nodiscard]] bool is_crowded(const ChosenBasis& chosen) const {
+    // Many rows use most of any basis, even for a curve that it holds with ease.
+    constexpr Index kManyRows = 10'000;
+    const double most_used_share = rows_.size() > kManyRows ? 0.9 : 0.6;
+    return fit_of(chosen).df() > most_used_share * static_cast<double>(chosen.basis.size());
   }
 
   [[nodiscard]] bool misses_signal(const ChosenBasis& chosen) const {
