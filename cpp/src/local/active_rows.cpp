@@ -40,6 +40,7 @@ std::vector<Index> active_rows(const RowOrder& order, const double* y, Workers& 
       std::min({kMostStretches, order.rows() / kFewestRowsInStretch, order.sites()});
   if (count < kFewestStretches) return {};
   std::vector<Stretch> stretches;
+  stretches.reserve(count);
   for (Index i = 0; i < count; ++i) {
     stretches.push_back(
         stretch_of(order, y, i * order.sites() / count, (i + 1) * order.sites() / count, workers));

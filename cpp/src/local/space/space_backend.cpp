@@ -85,7 +85,8 @@ class SpaceBackend::Fitter final : public SiteFitter {
     points.copy_site(site, point_.data());
     if (!pass_.mesh || !pass_.mesh->blend(point_.data(), pass_.at_vertices, blended_.data())) {
       const PointFit& own = exactly(point_.data());
-      return steady ? steady->steadied(point_.data(), own) : own;
+      const PointFit* steadier = steady ? steady->steadied(point_.data(), own) : nullptr;
+      return steadier ? *steadier : own;
     }
     fit_.value = blended_[0];
     fit_.unweighted = !backend_.robust_;

@@ -32,17 +32,17 @@ WindowHealth SteadyFitter::health_of(const PointFit& found, int degree, const do
   return health;
 }
 
-const PointFit& SteadyFitter::steadied(const double* point, const PointFit& own) {
+const PointFit* SteadyFitter::steadied(const double* point, const PointFit& own) {
   const double nearest = search_.radius(point, 1);
-  if (nearest == 0) return own;
+  if (nearest == 0) return nullptr;
   const double concern = Steadying::concern_at(nearest, std::max(own.width, nearest));
   const Steadying if_inside(spec_.kernel, nearest, own.width, data_.scaling.extent(), concern);
   const double widening = std::max(if_inside.least_width(nearest) - own.width, 0.0);
   // A row's squared share is at most its weight times its share of the unit leverage.
   const WindowHealth at_worst{own.unit_leverage * weighting_.heaviest, own.remoteness, own.dropped};
-  if (widening == 0 && if_inside.steadiness(at_worst, own.width) == 1) return own;
+  if (widening == 0 && if_inside.steadiness(at_worst, own.width) == 1) return nullptr;
   const double inside = concern_within_hull(point, nearest);
-  if (inside == 0) return own;
+  if (inside == 0) return nullptr;
   const Steadying steadying(spec_.kernel, nearest, own.width, data_.scaling.extent(),
                             inside * concern);
   const double first_width = own.width + inside * widening;
@@ -64,7 +64,7 @@ const PointFit& SteadyFitter::steadied(const double* point, const PointFit& own)
   };
   steadying.blend(spec_.degree, first_width, health, take);
   result_.variance = square(deviation);
-  return stands ? own : result_;
+  return stands ? nullptr : &result_;
 }
 
 }  // namespace planish::detail

@@ -26,8 +26,8 @@ class SteadyFitter {
         weighting_(weighting),
         search_(data.tree) {}
 
-  /// The fit to use at a point, given the one in its own window. It is valid until the next call.
-  const PointFit& steadied(const double* point, const PointFit& own);
+  /// Null if the fit in the point's own window stands. The result is valid until the next call.
+  const PointFit* steadied(const double* point, const PointFit& own);
 
  private:
   /// One inside the hull, falling to zero just outside, where fits extrapolate freely.
