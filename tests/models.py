@@ -1,5 +1,6 @@
 """One estimator of each kind, for the tests that all of them must pass."""
 
+import numpy as np
 import pytest
 from sklearn.base import clone
 
@@ -27,6 +28,20 @@ SEVERAL_PREDICTORS = {
     "trained network": planish.RBFNetwork(8, train_units=True),
     "exact network": planish.ExactRBFNetwork(),
 }
+AUTOMATIC = {
+    "loess": lambda **options: planish.Loess("auto", **options),
+    "kernel": planish.KernelRegression,
+    "knn": planish.KNNRegression,
+    "smoothing": planish.SmoothingSpline,
+    "penalized": planish.PenalizedSpline,
+    "rbf": planish.RBFNetwork,
+    "exact-rbf": planish.ExactRBFNetwork,
+}
+each_automatic = pytest.mark.parametrize("make", AUTOMATIC.values(), ids=AUTOMATIC)
+
+
+def rms(errors):
+    return np.sqrt(np.mean(np.square(errors)))
 
 
 def each(estimators):

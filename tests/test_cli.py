@@ -57,7 +57,7 @@ def test_smooth_finds_its_columns_and_says_so(run):
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_reports_its_choice(run, name):
     out, err = run("smooth", "prices.csv", "--method", name)
-    model = METHODS[name].make().fit(WTI.index, WTI)
+    model = METHODS[name].make(**({"span": "auto"} if name == "loess" else {})).fit(WTI.index, WTI)
     assert_array_equal(table(out)["fitted"], model.predict(WTI.index))
     parameter = model._smoothing[0]
     assert f"{name}: {parameter} {getattr(model, parameter + '_'):.6g}, " in err
@@ -69,13 +69,53 @@ def test_example_with_a_plot(run):
     assert pd.read_csv("co2.csv")["fitted"].notna().sum() == 2284
 
 
+def test_a_series_with_nothing_set_gets_a_curve_and_a_band(run):
+    out, err = run("smooth", "--example", "co2", "--interval", "0.95")
+    result = table(out)
+    assert (result["upper"] - result["lower"]).between(0.2, 8).all()
+    assert 0.1 < (result["CO2"] - result["fitted"]).std() < 0.6
+    assert "planish: noise: " in err
+
+
+@pytest.mark.parametrize("errors", ["auto", "independent"])
+def test_slopes_and_a_simultaneous_band_on_a_grid(run, errors):
+    options = "--span 0.4 --derivative --grid 7 --interval-kind simultaneous --plot a.png"
+    result = table(run("smooth", "prices.csv", *options.split(), "--errors", errors).out)
+    model, at = (
+        planish.Loess(0.4, errors=errors).fit(WTI.index, WTI),
+        pd.to_datetime(result["Date"]),
+    )
+    assert at.tolist() == pd.date_range(WTI.index[0], WTI.index[-1], 7).tolist()
+    for columns, expected in (
+        (["lower", "upper"], model.predict_interval(at, kind="simultaneous")),
+        (["derivative", "derivative_se"], model.derivative(at, return_std=True)),
+        (
+            ["derivative_lower", "derivative_upper"],
+            model.predict_interval(at, kind="simultaneous", derivative=1),
+        ),
+    ):
+        assert_allclose(result[columns].T, expected)
+
+
+def test_a_grid_over_two_predictors(run):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(50, 2)), columns=["a", "b"])
+    frame.assign(y=2 * frame["a"] - frame["b"]).to_csv("plane.csv", index=False)
+    result = table(
+        run("smooth", "plane.csv", "--x", "a", "--x", "b", "--grid", "3", "--derivative").out
+    )
+    assert_allclose(result[["derivative_a", "derivative_b"]], [[2, -1]] * 9)
+    assert "--grid must be at least 2" in run("smooth", "prices.csv", "--grid", "1", code=1).err
+
+
 def test_several_predictors_in_any_case(run):
     frame = pd.DataFrame(
         np.random.default_rng(0).normal(size=(50, 3)), columns=["East", " north", "z"]
     )
     frame.to_csv("survey.csv")
     result = table(run("smooth", "survey.csv", "--x", "EAST", "--x", "North ", "--y", "Z").out)
-    assert_allclose(result["fitted"], planish.Loess().fit(frame.iloc[:, :2], frame["z"]).fitted_)
+    assert_allclose(
+        result["fitted"], planish.Loess("auto").fit(frame.iloc[:, :2], frame["z"]).fitted_
+    )
 
 
 @pytest.mark.parametrize(
@@ -202,7 +242,7 @@ def test_standard_input_and_a_closed_pipe():
         process.stdin.close()
         assert process.stdout.readline() == "x,y,fitted\n"
         process.stdout.close()
-        assert len(process.stderr.readlines()) == 2
+        assert len(process.stderr.readlines()) == 3
     assert process.returncode == 141
 
 

@@ -9,21 +9,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.model_selection import KFold, cross_val_score
 
 import planish
-
-AUTOMATIC = {
-    "loess": lambda **options: planish.Loess("auto", **options),
-    "kernel": planish.KernelRegression,
-    "knn": planish.KNNRegression,
-    "smoothing": planish.SmoothingSpline,
-    "penalized": planish.PenalizedSpline,
-    "rbf": planish.RBFNetwork,
-    "exact-rbf": planish.ExactRBFNetwork,
-}
-each_method = pytest.mark.parametrize("make", AUTOMATIC.values(), ids=AUTOMATIC)
-
-
-def rms(errors):
-    return np.sqrt(np.mean(np.square(errors)))
+from models import each_automatic, rms
 
 
 def noisy_sine(n, seed=0):
@@ -37,7 +23,7 @@ def test_a_far_row_does_not_make_loess_interpolate():
     assert 5 < planish.Loess("auto").fit(x, np.sin(x / 5) + 0.3 * (-1.0) ** x).df_ < 8
 
 
-@each_method
+@each_automatic
 @pytest.mark.parametrize("copies", [2, 3])
 def test_rows_entered_again_are_smoothed_like_the_rows_themselves(make, copies):
     x, y = noisy_sine(120)
@@ -69,7 +55,7 @@ def test_rows_that_agree_by_chance_keep_their_weight(kind, rows_a_site):
         assert planish.SmoothingSpline().fit(x, y).selection_.copies == 1
 
 
-@each_method
+@each_automatic
 def test_small_noisy_samples_are_never_interpolated(make):
     for seed in range(25):
         model = make().fit(*noisy_sine(12, seed))
@@ -77,7 +63,7 @@ def test_small_noisy_samples_are_never_interpolated(make):
         assert model.df_ < 10.5
 
 
-@each_method
+@each_automatic
 @pytest.mark.parametrize("n", [15, 200])
 def test_a_noiseless_function_is_recovered_as_well_as_by_cross_validation(make, n):
     x, between = np.linspace(0, 1, n), np.linspace(0, 1, 777)
@@ -87,7 +73,7 @@ def test_a_noiseless_function_is_recovered_as_well_as_by_cross_validation(make, 
     assert "no noise" in model.selection_.description
 
 
-@each_method
+@each_automatic
 def test_a_named_criterion_has_no_guards(make):
     x, y = noisy_sine(60)
     found = make(criterion="aicc").fit(np.tile(x, 2), np.tile(y, 2)).selection_

@@ -25,7 +25,8 @@ def test_direct_solver_against_least_squares(kind, spread, ridge):
     x, y = sample_several(kind, 80)
     x, y = np.tile(x, (3, 1))[:200], np.r_[y, y + 0.1, y - 0.3][:200]
     w = np.random.default_rng(0).lognormal(size=200)
-    model = RBFNetwork(15, spread=spread, ridge=ridge, scale=False).fit(x, y, w)
+    model = RBFNetwork(15, spread=spread, ridge=ridge, scale=False, errors="independent")
+    model.fit(x, y, w)
     stacked = np.vstack([design(model, x) * np.sqrt(w)[:, None], np.sqrt(ridge) * np.eye(16)[1:]])
     inverse = np.linalg.pinv(stacked)
     matrix = design(model, x) @ inverse[:, :200] * np.sqrt(w)

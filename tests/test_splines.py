@@ -44,6 +44,9 @@ def compare(model, oracle, x, lam, derivatives):
             assert_close(model.derivative(at, order), oracle.predict(at, order))
         errors = model.predict(at, return_std=True)[1]
         assert_allclose(errors, model.sigma_ * np.sqrt(oracle.variance(at)), rtol=1e-7)
+        for order in range(1, 2 if isinstance(model, SmoothingSpline) else derivatives + 1):
+            errors = model.derivative(at, order, return_std=True)[1]
+            assert_close(errors, model.sigma_ * np.sqrt(oracle.variance(at, order)), 1e-6)
         squares = (model._model.sample_weight * model.residuals_**2).sum()
         assert model.sigma_**2 == pytest.approx(squares / (len(x) - oracle.leverage.sum()))
 
@@ -52,7 +55,8 @@ def compare(model, oracle, x, lam, derivatives):
 @pytest.mark.parametrize("kind", ["plain", "near ties", "ties", "gap"])
 def test_smoothing_spline_against_high_precision(kind, lam):
     x, y, w = small(kind)
-    compare(SmoothingSpline(lam).fit(x, y, w), smoothing_spline(x, y, w, lam), x, lam, 3)
+    model = SmoothingSpline(lam, errors="independent").fit(x, y, w)
+    compare(model, smoothing_spline(x, y, w, lam), x, lam, 3)
 
 
 @pytest.mark.parametrize("lam", LAMS)
@@ -70,7 +74,7 @@ def test_smoothing_spline_against_high_precision(kind, lam):
 def test_penalized_spline_against_high_precision(kind, shape, lam):
     x, y, w = small(kind)
     options = dict(zip(("n_basis", "degree", "penalty_order"), shape, strict=True))
-    model = PenalizedSpline(lam, **options).fit(x, y, w)
+    model = PenalizedSpline(lam, errors="independent", **options).fit(x, y, w)
     compare(model, penalized_spline(x, y, w, lam, **options), x, lam, shape[1])
 
 
@@ -108,7 +112,10 @@ def test_a_million_random_points_against_even_knots():
 def test_scipy_over_several_blocks_of_sites():
     x, y = sample("even", 3000)
     w, at = np.random.default_rng(0).lognormal(size=3000), np.linspace(0, x[-1], 777)
-    model, theirs = SmoothingSpline(0.5).fit(x, y, w), make_smoothing_spline(x, y, w, 0.5)
+    model, theirs = (
+        SmoothingSpline(0.5, errors="independent").fit(x, y, w),
+        make_smoothing_spline(x, y, w, 0.5),
+    )
     assert_allclose(model.predict(at), theirs(at), atol=1e-9)
     assert_allclose(model.derivative(at, 2), theirs(at, 2), atol=1e-7)
     assert_allclose(
@@ -124,7 +131,8 @@ def test_r_smooth_spline(df):
 
 
 def test_mgcv():
-    same_df = PenalizedSpline(df=R["ps_df"][0], n_basis=20).fit(R["x"], R["y"], R["w"])
+    same_df = PenalizedSpline(df=R["ps_df"][0], n_basis=20, errors="independent")
+    same_df.fit(R["x"], R["y"], R["w"])
     value, error = same_df.predict(R["at"], return_std=True)
     assert_allclose(value, R["ps"], atol=1e-7)
     assert_allclose(error, R["ps_se"], rtol=1e-6)

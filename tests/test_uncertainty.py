@@ -1,4 +1,4 @@
-"""Standard errors, intervals, derivatives and the summary."""
+"""The textbook's standard errors and intervals, derivatives and the summary."""
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,9 @@ from stored import stored
 @pytest.mark.parametrize("name", ["plain", "weighted"])
 def test_r_loess(name):
     r = stored("loess.csv")
-    model = Loess(0.4).fit(r["x"], r["y"], r["w"] if name == "weighted" else None)
+    model = Loess(0.4, errors="independent").fit(
+        r["x"], r["y"], r["w"] if name == "weighted" else None
+    )
     assert_allclose(model.predict(r["at"], return_std=True)[1], r[f"{name}_se"], rtol=1e-9)
     assert_allclose(
         [model.sigma_, model.df_], [r[f"{name}_sigma"][0], r[f"{name}_df"][0]], rtol=1e-9
@@ -36,7 +38,7 @@ def test_r_loess(name):
 def test_r_loess_with_three_predictors():
     r = stored("several.csv")
     x = np.c_[r["a"], r["b"], r["c"]]
-    model = Loess(0.6).fit(x, r["y"], r["w"])
+    model = Loess(0.6, errors="independent").fit(x, r["y"], r["w"])
     assert_allclose(model.predict(1.1 * x, return_std=True)[1], r["three_se"], rtol=1e-9)
     assert model.sigma_ == pytest.approx(r["three_sigma"][0], rel=1e-9)
 
@@ -66,7 +68,7 @@ def test_local_fits_on_awkward_designs(design, degree):
         (KernelRegression, {"bandwidth": width, "kernel": "gaussian"}),
     ):
         oracle = SteadyLocal(x, y, weights=w, degree=degree, **options)
-        model = estimator(degree=degree, **options).fit(x, y, w)
+        model = estimator(degree=degree, errors="independent", **options).fit(x, y, w)
         assert_follows_matrix(
             model, y, w, oracle.matrix(x).astype(float), at, None, deviations=oracle.deviations(at)
         )
@@ -78,7 +80,8 @@ def test_robust_fit_keeps_its_weights_and_leaves_out_rejected_rows(predictors):
     y[::25] += 50
     w = np.random.default_rng(0).uniform(0.5, 2, 250)
     oracle = Local(x, y, weights=w, span=0.4, degree=2, robust_iterations=3)
-    model, matrix = Loess(0.4, robust_iterations=3).fit(x, y, w), oracle.matrix(x).astype(float)
+    model = Loess(0.4, robust_iterations=3, errors="independent").fit(x, y, w)
+    matrix = oracle.matrix(x).astype(float)
     assert_follows_matrix(model, y, w, matrix, x, matrix, oracle.robustness > 0)
     assert model.sigma_ < 0.5
 
@@ -100,14 +103,35 @@ def test_against_an_explicit_smoother_matrix(model, predictors, design):
     x, y = sample_several(design, 70, predictors)
     w, at = np.random.default_rng(0).lognormal(size=70), 1.13 * x
     both = np.array([clone(model).fit(x, unit, w).predict(np.r_[x, at]) for unit in np.eye(70)]).T
+    model.set_params(errors="independent")
     assert_follows_matrix(model.fit(x, y, w), y, w, both[:70], at, both[70:])
+
+
+@pytest.mark.parametrize(
+    ("model", "predictors", "order"),
+    [
+        (Loess(0.3), 1, 1),
+        (Loess(0.9, degree=3), 1, 2),
+        (KernelRegression(0.7, degree=1), 1, 1),
+        (Loess(0.6), 2, 1),
+        (ExactRBFNetwork(0.7, ridge=0.1), 1, 2),
+        (ExactRBFNetwork(0.7, ridge=0.1), 2, 1),
+    ],
+)
+def test_errors_of_derivatives_against_an_explicit_matrix(model, predictors, order):
+    x, y = sample_several("uniform", 90, predictors)
+    w, at = np.random.default_rng(0).lognormal(size=90), 1.05 * x[:30]
+    shares = np.array([clone(model).fit(x, unit, w).derivative(at, order) for unit in np.eye(90)])
+    model.set_params(errors="independent").fit(x, y, w)
+    expected = model.sigma_ * np.sqrt((shares.T**2 @ (1 / w)).T)
+    assert_allclose(model.derivative(at, order, return_std=True)[1], expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("bandwidth", [0.01, 2])
 def test_spline_kernel_over_several_blocks(bandwidth):
     x, y = sample("uniform", 641)
     w, at = np.random.default_rng(0).lognormal(size=641), np.linspace(-1, 11, 300)
-    model = KernelRegression(bandwidth, kernel="spline").fit(x, y, w)
+    model = KernelRegression(bandwidth, kernel="spline", errors="independent").fit(x, y, w)
     rows, others = (spline_kernel_matrix(x, points, bandwidth, w) for points in (x, at))
     assert_follows_matrix(model, y, w, rows, at, others)
 
@@ -129,6 +153,7 @@ def test_spline_kernel_over_several_blocks(bandwidth):
 def test_intervals_cover(model, truth):
     rng = np.random.default_rng(0)
     x, at = rng.uniform(-1, 1, 120), np.linspace(-0.9, 0.9, 15)
+    model.set_params(errors="independent")
     covered = []
     for _ in range(600):
         model.fit(x, truth(x) + rng.normal(0, 0.3, 120))
@@ -142,7 +167,7 @@ def test_intervals_cover(model, truth):
     "model", [ExactRBFNetwork(0.3, ridge=0), SmoothingSpline(0), KNNRegression(1)]
 )
 def test_an_interpolating_fit_has_no_residual_variance(model):
-    model.fit(np.arange(20), sample("even", 20)[1])
+    model.set_params(errors="independent").fit(np.arange(20), sample("even", 20)[1])
     assert np.isnan(model.sigma_)
     assert "none: the fit interpolates" in model.summary()
     with pytest.raises(ValueError, match="this fit interpolates the data"):
@@ -240,7 +265,7 @@ def test_summary():
 )
 def test_intervals_take_students_t(level, rows, dof):
     x, y = sample("even", rows)
-    model = SmoothingSpline(df=rows - dof).fit(x, y - y[2])
+    model = SmoothingSpline(df=rows - dof, errors="independent").fit(x, y - y[2])
     lower, upper = model.predict_interval(x[2], level)
     error = model.predict(x[2], return_std=True)[1]
     expected = stats.t.isf((1 - level) / 2, rows - model.df_)

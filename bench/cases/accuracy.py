@@ -1,4 +1,4 @@
-"""The defaults' error against the true curve, as a multiple of that of mgcv's REML fit."""
+"""The defaults against a known truth: their error beside mgcv's, and their bands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import planish
+from bench import coverage
 from bench.harness import print_table
 from bench.inputs import Floats
 from bench.peers.mgcv import fitted_by_reml
@@ -101,3 +102,4 @@ def run() -> None:
     ):
         rows = (_row(name, case, methods) for name, case in cases.items())
         print_table([title, "mgcv's term", "Its RMS error", *methods], rows)
+    coverage.run()

@@ -35,6 +35,12 @@ int main() {
   good &= report("ExactRBFNetwork", planish::ExactRBFNetwork::fit(x, y));
   good &= planish::lowess(x, y, {.span = 0.2}).allFinite();
 
+  const auto spline = planish::SmoothingSpline::fit(x, y);
+  const planish::Interval slope =
+      spline.derivative_interval(x, 1, 0.95, planish::IntervalKind::simultaneous);
+  good &= (slope.lower.array() < x.array().cos() && x.array().cos() < slope.upper.array()).all();
+  std::printf("The noise's correlation is %g\n", spline.noise_structure().correlation);
+
   try {
     planish::Loess::fit(x, y, {.span = -1});
     return 1;

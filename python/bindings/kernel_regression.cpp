@@ -10,7 +10,8 @@ void bind_kernel_regression(py::module_& module) {
       .field("kernel", &KernelOptions::kernel)
       .field("degree", &KernelOptions::degree)
       .field("scale", &KernelOptions::scale)
-      .field("criterion", &KernelOptions::criterion);
+      .field("criterion", &KernelOptions::criterion)
+      .field("errors", &KernelOptions::errors);
   bind_fit<KernelRegression, Model, KernelOptions>(module, "KernelRegression")
       .def_property_readonly("bandwidth", &KernelRegression::bandwidth);
 }

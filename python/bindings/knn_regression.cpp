@@ -13,7 +13,8 @@ void bind_knn_regression(py::module_& module) {
       .field("k", &KNNOptions::k)
       .field("weights", &KNNOptions::weights)
       .field("scale", &KNNOptions::scale)
-      .field("criterion", &KNNOptions::criterion);
+      .field("criterion", &KNNOptions::criterion)
+      .field("errors", &KNNOptions::errors);
   bind_fit<KNNRegression, Model, KNNOptions>(module, "KNNRegression")
       .def_property_readonly("k", &KNNRegression::k);
 }

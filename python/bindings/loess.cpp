@@ -16,7 +16,8 @@ void bind_loess(py::module_& module) {
       .field("neighbors", &LoessOptions::neighbors)
       .field("surface", &LoessOptions::surface)
       .field("scale", &LoessOptions::scale)
-      .field("criterion", &LoessOptions::criterion);
+      .field("criterion", &LoessOptions::criterion)
+      .field("errors", &LoessOptions::errors);
   bind_fit<Loess, Model, LoessOptions>(module, "Loess")
       .def_property_readonly("span", &Loess::span)
       .def_property_readonly("degree", &Loess::degree)

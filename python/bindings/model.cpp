@@ -24,10 +24,16 @@ void bind_arguments(py::module_& module) {
       .value("loo", Criterion::loo)
       .value("gcv", Criterion::gcv)
       .value("aicc", Criterion::aicc)
-      .value("reml", Criterion::reml);
+      .value("reml", Criterion::reml)
+      .value("predictive", Criterion::predictive)
+      .value("cp", Criterion::cp);
+  py::enum_<Errors>(module, "Errors", py::module_local())
+      .value("auto", Errors::automatic)
+      .value("independent", Errors::independent);
   py::enum_<IntervalKind>(module, "IntervalKind", py::module_local())
       .value("confidence", IntervalKind::confidence)
-      .value("prediction", IntervalKind::prediction);
+      .value("prediction", IntervalKind::prediction)
+      .value("simultaneous", IntervalKind::simultaneous);
   py::class_<FitCall>(module, "FitCall", py::module_local())
       .def(py::init([](FitCall::Array x, FitCall::Array y, const OptionalVector& sample_weight,
                        const OptionalVector& score_weight, int threads, py::object progress) {
@@ -48,12 +54,17 @@ void bind_results(py::module_& module) {
       .def_readonly("automatic", &Selection::automatic)
       .def_readonly("copies", &Selection::copies)
       .def_readonly("noiseless", &Selection::noiseless)
+      .def_readonly("correlation", &Selection::correlation)
       .def_readonly("values", &Selection::values)
       .def_readonly("scores", &Selection::scores)
       .def_readonly("exact", &Selection::exact)
       .def_readonly("best_value", &Selection::best_value)
       .def_readonly("best_score", &Selection::best_score)
       .def_readonly("at_edge", &Selection::at_edge);
+  py::class_<NoiseStructure>(module, "NoiseStructure", py::module_local())
+      .def_readonly("correlation", &NoiseStructure::correlation)
+      .def_readonly("size_varies", &NoiseStructure::size_varies)
+      .def_readonly("period", &NoiseStructure::period);
   py::class_<Diagnostics>(module, "Diagnostics", py::module_local())
       .def_readonly("fitted", &Diagnostics::fitted)
       .def_readonly("leverage", &Diagnostics::leverage)
@@ -88,12 +99,14 @@ void bind_model(py::module_& module) {
       .def(
           "interval",
           [](const Model& model, const MatrixView& x, double level, IntervalKind kind,
-             int threads) {
-            Interval ends = run(
-                threads, [&](const Execution& how) { return model.interval(x, level, kind, how); });
+             int derivative, int threads) {
+            Interval ends = run(threads, [&](const Execution& how) {
+              return derivative == 0 ? model.interval(x, level, kind, how)
+                                     : model.derivative_interval(x, derivative, level, kind, how);
+            });
             return std::pair(std::move(ends.lower), std::move(ends.upper));
           },
-          "x"_a, "level"_a, "kind"_a, "threads"_a)
+          "x"_a, "level"_a, "kind"_a, "derivative"_a, "threads"_a)
       .def(
           "derivative",
           [](const Model& model, const MatrixView& x, int order, int threads) {
@@ -101,6 +114,27 @@ void bind_model(py::module_& module) {
                        [&](const Execution& how) { return model.derivative(x, order, how); });
           },
           "x"_a, "order"_a, "threads"_a)
+      .def(
+          "estimate_derivative",
+          [](const Model& model, const MatrixView& x, int order, int threads) {
+            DerivativeEstimate both = run(threads, [&](const Execution& how) {
+              return model.estimate_derivative(x, order, how);
+            });
+            return std::pair(std::move(both.value), std::move(both.standard_error));
+          },
+          "x"_a, "order"_a, "threads"_a)
+      .def(
+          "noise_structure",
+          [](const Model& model, int threads) {
+            return run(threads, [&](const Execution& how) { return model.noise_structure(how); });
+          },
+          "threads"_a)
+      .def(
+          "noise_sd",
+          [](const Model& model, const MatrixView& x, int threads) {
+            return run(threads, [&](const Execution& how) { return model.noise_sd(x, how); });
+          },
+          "x"_a, "threads"_a)
       .def(
           "diagnostics",
           [](const Model& model, int threads) {

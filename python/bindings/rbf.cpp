@@ -26,7 +26,8 @@ void bind_rbf(py::module_& module) {
       .field("tol", &RBFOptions::tol)
       .field("seed", &RBFOptions::seed)
       .field("scale", &RBFOptions::scale)
-      .field("criterion", &RBFOptions::criterion);
+      .field("criterion", &RBFOptions::criterion)
+      .field("errors", &RBFOptions::errors);
   bind_fit<RBFNetwork, RBFModel, RBFOptions>(module, "RBFNetwork")
       .def_static(
           "restore",
@@ -46,7 +47,8 @@ void bind_rbf(py::module_& module) {
       .field("spread", &ExactRBFOptions::spread)
       .field("ridge", &ExactRBFOptions::ridge)
       .field("scale", &ExactRBFOptions::scale)
-      .field("criterion", &ExactRBFOptions::criterion);
+      .field("criterion", &ExactRBFOptions::criterion)
+      .field("errors", &ExactRBFOptions::errors);
   bind_fit<ExactRBFNetwork, RBFModel, ExactRBFOptions>(module, "ExactRBFNetwork");
 }
 

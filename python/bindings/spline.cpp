@@ -14,7 +14,8 @@ void bind_spline(py::module_& module) {
   OptionsClass<SmoothingSplineOptions>(module, "SmoothingSplineOptions")
       .field("lam", &SmoothingSplineOptions::lam)
       .field("df", &SmoothingSplineOptions::df)
-      .field("criterion", &SmoothingSplineOptions::criterion);
+      .field("criterion", &SmoothingSplineOptions::criterion)
+      .field("errors", &SmoothingSplineOptions::errors);
   bind_fit<SmoothingSpline, Spline, SmoothingSplineOptions>(module, "SmoothingSpline");
   OptionsClass<PenalizedSplineOptions>(module, "PenalizedSplineOptions")
       .field("lam", &PenalizedSplineOptions::lam)
@@ -23,6 +24,7 @@ void bind_spline(py::module_& module) {
       .field("degree", &PenalizedSplineOptions::degree)
       .field("penalty_order", &PenalizedSplineOptions::penalty_order)
       .field("criterion", &PenalizedSplineOptions::criterion)
+      .field("errors", &PenalizedSplineOptions::errors)
       .field("knots", &PenalizedSplineOptions::knots);
   bind_fit<PenalizedSpline, Spline, PenalizedSplineOptions>(module, "PenalizedSpline")
       .def_property_readonly("n_basis", &PenalizedSpline::n_basis)

@@ -29,6 +29,7 @@ _HOMES = {
     "Comparison": "forecast.comparison",
     "read_table": "reading.read_table",
     "TrainingData": "_training_data",
+    "Noise": "estimators.noise",
     "Selection": "estimators.selection",
     "EdgeWarning": "estimators.selection",
 }
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from planish.estimators.kernel import KernelRegression as KernelRegression
     from planish.estimators.knn import KNNRegression as KNNRegression
     from planish.estimators.loess import Loess as Loess
+    from planish.estimators.noise import Noise as Noise
     from planish.estimators.rbf import ExactRBFNetwork as ExactRBFNetwork
     from planish.estimators.rbf import RBFNetwork as RBFNetwork
     from planish.estimators.selection import EdgeWarning as EdgeWarning

@@ -37,6 +37,12 @@ class Criterion(_Enum):
     gcv: ClassVar[Criterion]
     aicc: ClassVar[Criterion]
     reml: ClassVar[Criterion]
+    predictive: ClassVar[Criterion]
+    cp: ClassVar[Criterion]
+
+class Errors(_Enum):
+    auto: ClassVar[Errors]
+    independent: ClassVar[Errors]
 
 class RankWeights(_Enum):
     uniform: ClassVar[RankWeights]
@@ -54,6 +60,7 @@ class Surface(_Enum):
 class IntervalKind(_Enum):
     confidence: ClassVar[IntervalKind]
     prediction: ClassVar[IntervalKind]
+    simultaneous: ClassVar[IntervalKind]
 
 class LoessOptions(_Object):
     span: _Smoothing
@@ -64,6 +71,7 @@ class LoessOptions(_Object):
     surface: Surface
     scale: bool
     criterion: Criterion
+    errors: Errors
     def __init__(
         self,
         *,
@@ -75,6 +83,7 @@ class LoessOptions(_Object):
         surface: Surface = ...,
         scale: bool = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class LowessOptions(_Object):
@@ -101,6 +110,7 @@ class KernelOptions(_Object):
     degree: int
     scale: bool
     criterion: Criterion
+    errors: Errors
     def __init__(
         self,
         *,
@@ -109,6 +119,7 @@ class KernelOptions(_Object):
         degree: int = ...,
         scale: bool = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class KNNOptions(_Object):
@@ -116,6 +127,7 @@ class KNNOptions(_Object):
     weights: RankWeights
     scale: bool
     criterion: Criterion
+    errors: Errors
     def __init__(
         self,
         *,
@@ -123,14 +135,21 @@ class KNNOptions(_Object):
         weights: RankWeights = ...,
         scale: bool = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class SmoothingSplineOptions(_Object):
     lam: _Smoothing
     df: float | None
     criterion: Criterion
+    errors: Errors
     def __init__(
-        self, *, lam: _Smoothing = ..., df: float | None = ..., criterion: Criterion = ...
+        self,
+        *,
+        lam: _Smoothing = ...,
+        df: float | None = ...,
+        criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class PenalizedSplineOptions(_Object):
@@ -140,6 +159,7 @@ class PenalizedSplineOptions(_Object):
     degree: int
     penalty_order: int
     criterion: Criterion
+    errors: Errors
     knots: list[float]
     def __init__(
         self,
@@ -150,6 +170,7 @@ class PenalizedSplineOptions(_Object):
         degree: int = ...,
         penalty_order: int = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
         knots: list[float] = ...,
     ) -> None: ...
 
@@ -164,6 +185,7 @@ class RBFOptions(_Object):
     seed: int
     scale: bool
     criterion: Criterion
+    errors: Errors
     def __init__(
         self,
         *,
@@ -177,6 +199,7 @@ class RBFOptions(_Object):
         seed: int = ...,
         scale: bool = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class ExactRBFOptions(_Object):
@@ -184,6 +207,7 @@ class ExactRBFOptions(_Object):
     ridge: _Smoothing
     scale: bool
     criterion: Criterion
+    errors: Errors
     def __init__(
         self,
         *,
@@ -191,6 +215,7 @@ class ExactRBFOptions(_Object):
         ridge: _Smoothing = ...,
         scale: bool = ...,
         criterion: Criterion = ...,
+        errors: Errors = ...,
     ) -> None: ...
 
 class FitCall(_Object):
@@ -214,6 +239,8 @@ class Selection(_Object):
     @property
     def noiseless(self) -> bool: ...
     @property
+    def correlation(self) -> float: ...
+    @property
     def values(self) -> list[float]: ...
     @property
     def scores(self) -> list[float]: ...
@@ -225,6 +252,14 @@ class Selection(_Object):
     def best_score(self) -> float: ...
     @property
     def at_edge(self) -> bool: ...
+
+class NoiseStructure(_Object):
+    @property
+    def correlation(self) -> float: ...
+    @property
+    def size_varies(self) -> bool: ...
+    @property
+    def period(self) -> float: ...
 
 class Diagnostics(_Object):
     @property
@@ -238,9 +273,12 @@ class Model(_Object):
     def predict(self, x: Floats, threads: int) -> Floats: ...
     def estimate(self, x: Floats, threads: int) -> tuple[Floats, Floats]: ...
     def interval(
-        self, x: Floats, level: float, kind: IntervalKind, threads: int
+        self, x: Floats, level: float, kind: IntervalKind, derivative: int, threads: int
     ) -> tuple[Floats, Floats]: ...
     def derivative(self, x: Floats, order: int, threads: int) -> Floats: ...
+    def estimate_derivative(self, x: Floats, order: int, threads: int) -> tuple[Floats, Floats]: ...
+    def noise_structure(self, threads: int) -> NoiseStructure: ...
+    def noise_sd(self, x: Floats, threads: int) -> Floats: ...
     def diagnostics(self, threads: int) -> Diagnostics: ...
     def noise(self, threads: int) -> tuple[float, float]: ...
     @property

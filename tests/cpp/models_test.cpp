@@ -42,14 +42,12 @@ std::vector<Fit> one_predictor() {
 }
 
 Eigen::MatrixXd results(const Model& model, const Sample& sample, const Execution& how) {
-  // On heavy tails a search may choose to interpolate, which leaves no standard errors.
   const Eigen::MatrixXd at = 1.01 * sample.x;
-  const Estimate estimate = std::isnan(model.noise(how).sigma)
-                                ? Estimate{model.predict(at, how), sample.y}
-                                : model.estimate(at, how);
-  Eigen::MatrixXd all(sample.y.size(), 4);
+  const Estimate estimate = model.estimate(at, how);
+  Eigen::MatrixXd all(sample.y.size(), 5);
   all << model.predict(sample.x, how), estimate.value, estimate.standard_error,
-      model.diagnostics(how).loo_residuals;
+      model.diagnostics(how).loo_residuals,
+      model.interval(at, 0.9, IntervalKind::simultaneous, how).upper;
   return all;
 }
 

@@ -50,8 +50,8 @@ class Spline:
     def predict(self, at, derivative=0):
         return (self.design(at, derivative) @ self.coefficients).astype(float)
 
-    def variance(self, at):
-        design = self.design(at)
+    def variance(self, at, derivative=0):
+        design = self.design(at, derivative)
         return ((design @ self.covariance) * design).sum(axis=1).astype(float)
 
     def reml(self):

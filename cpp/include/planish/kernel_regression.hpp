@@ -11,6 +11,7 @@ struct KernelOptions {
   int degree = 0;     ///< 0 is Nadaraya-Watson. Up to 3, or 2 with several predictors.
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// Local polynomial regression with a fixed bandwidth.

@@ -10,6 +10,7 @@ struct KNNOptions {
   RankWeights weights = RankWeights::uniform;
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// The weighted mean of the k nearest rows. Rows at equal distance share their ranks' weights.

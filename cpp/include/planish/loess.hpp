@@ -25,6 +25,7 @@ struct LoessOptions {
   Surface surface = Surface::exact;
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// Local polynomial regression on nearest-neighbour windows (Cleveland 1979).

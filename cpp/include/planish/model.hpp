@@ -38,16 +38,38 @@ struct Noise {
   double dof = 0;    ///< The denominator of sigma squared, for Student's t
 };
 
+/// What standard errors and intervals assume.
+enum class Errors : std::uint8_t {
+  /// The noise may vary in size and, on one predictor, be correlated. Intervals allow for bias.
+  automatic,
+  independent,  ///< The textbook's: independent noise of one size, and no bias
+};
+
+/// What the rows show of their noise.
+struct NoiseStructure {
+  double correlation = 0;    ///< That at neighbouring x; zero without evidence of any
+  bool size_varies = false;  ///< Whether there is evidence that its size changes with x
+  /// That of the longest cycle which the fit smooths away, and which so counts as noise; or zero
+  double period = 0;
+};
+
 /// Predictions with their pointwise standard errors.
 struct Estimate {
   Eigen::VectorXd value;
   Eigen::VectorXd standard_error;
 };
 
+/// Derivatives with their pointwise standard errors, one column a predictor.
+struct DerivativeEstimate {
+  Eigen::MatrixXd value;
+  Eigen::MatrixXd standard_error;
+};
+
 /// What an interval is meant to hold.
 enum class IntervalKind : std::uint8_t {
-  confidence,  ///< The curve, at each point by itself
-  prediction,  ///< A new row of weight one
+  confidence,    ///< The curve, at each point by itself
+  prediction,    ///< A new row of weight one
+  simultaneous,  ///< The whole curve at once, within the data
 };
 
 struct Interval {
@@ -62,7 +84,8 @@ class PLANISH_API Model {
   /// The fit at each row of `x`, inside the data or outside.
   [[nodiscard]] Eigen::VectorXd predict(const MatrixView& x, const Execution& execution = {}) const;
 
-  /// The fit and its standard error. Throws if the fit interpolates, which leaves no residuals.
+  /// The fit and its standard error. Under independent errors it throws if the fit interpolates,
+  /// which leaves no residuals.
   [[nodiscard]] Estimate estimate(const MatrixView& x, const Execution& execution = {}) const;
 
   /// An interval at each point that covers with the chance `level`, by Student's t.
@@ -74,6 +97,16 @@ class PLANISH_API Model {
   [[nodiscard]] Eigen::MatrixXd derivative(const MatrixView& x, int order = 1,
                                            const Execution& execution = {}) const;
 
+  /// Derivatives and their standard errors, which under automatic errors include their bias.
+  [[nodiscard]] DerivativeEstimate estimate_derivative(const MatrixView& x, int order = 1,
+                                                       const Execution& execution = {}) const;
+
+  /// A confidence or simultaneous interval for a derivative, on one predictor.
+  [[nodiscard]] Interval derivative_interval(const MatrixView& x, int order = 1,
+                                             double level = 0.95,
+                                             IntervalKind kind = IntervalKind::confidence,
+                                             const Execution& execution = {}) const;
+
   /// Fitted values, leverages and leave-one-out residuals, computed at the first call.
   [[nodiscard]] const Diagnostics& diagnostics(const Execution& execution = {}) const;
 
@@ -82,6 +115,13 @@ class PLANISH_API Model {
 
   /// The residual standard deviation, computed at the first call.
   [[nodiscard]] Noise noise(const Execution& execution = {}) const;
+
+  /// What automatic errors find in the noise, computed at the first call.
+  [[nodiscard]] NoiseStructure noise_structure(const Execution& execution = {}) const;
+
+  /// The standard deviation that they find for a row of weight one, at each row of `x`.
+  [[nodiscard]] Eigen::VectorXd noise_sd(const MatrixView& x,
+                                         const Execution& execution = {}) const;
 
   /// The search that chose the smoothing, if there was one.
   [[nodiscard]] const std::optional<Selection>& selection() const;
@@ -94,7 +134,8 @@ class PLANISH_API Model {
 
  protected:
   Model(std::shared_ptr<const detail::Sample> sample,
-        std::shared_ptr<const detail::Smoother> smoother, std::optional<Selection> selection);
+        std::shared_ptr<const detail::Smoother> smoother, std::optional<Selection> selection,
+        Errors errors);
 
   [[nodiscard]] const detail::Sample& sample() const;
   [[nodiscard]] const detail::Smoother& smoother() const;

@@ -28,8 +28,8 @@ class PLANISH_API RBFModel : public Model {
  protected:
   RBFModel(std::shared_ptr<const detail::Sample> sample,
            std::shared_ptr<const detail::Smoother> smoother, std::optional<Selection> selection,
-           double spread, double ridge)
-      : Model(std::move(sample), std::move(smoother), std::move(selection)),
+           Errors errors, double spread, double ridge)
+      : Model(std::move(sample), std::move(smoother), std::move(selection), errors),
         spread_(spread),
         ridge_(ridge) {}
 
@@ -52,6 +52,7 @@ struct RBFOptions {
   std::uint64_t seed = 0;  ///< The seed of k-means
   bool scale = true;       ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// Gaussian units at k-means centres, which minimises sum w (y - f)^2 + ridge * |coefficients|^2.
@@ -82,6 +83,7 @@ struct ExactRBFOptions {
   Smoothing ridge = automatic;  ///< Zero interpolates.
   bool scale = true;  ///< Divide each of several predictors by its trimmed standard deviation
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// A Gaussian unit at each distinct row, of which there may be 20,000.

@@ -15,6 +15,9 @@ enum class Criterion : std::uint8_t {
   reml,  ///< Restricted likelihood, for splines only
   /// Aims at the true curve, by whichever of those suits the model and the rows, with guards
   automatic,
+  /// The same, but it takes the noise as independent and aims at the next row, as a forecast must
+  predictive,
+  cp,  ///< Mallows' Cp under correlated noise. Only `automatic` can pick it.
 };
 
 /// A smoothing parameter: a number fixes it, a list gives candidates, `automatic` searches.
@@ -45,10 +48,11 @@ inline const Smoothing automatic{};
 
 /// The outcome of a search.
 struct Selection {
-  Criterion criterion = Criterion::loo;  ///< What was scored; never `automatic`
+  Criterion criterion = Criterion::loo;  ///< What was scored; never `automatic` or `predictive`
   bool automatic = false;  ///< `Criterion::automatic` picked it, and applied its guards.
   double copies = 1;       ///< Rows were found to be entered this many times, and counted once.
   bool noiseless = false;  ///< y was found to have no noise, so the fit was free to interpolate.
+  double correlation = 0;  ///< That of the noise at neighbouring x, which `cp` allowed for
   std::vector<double> values;  ///< Every value that was scored, ascending
   std::vector<double> scores;  ///< Their scores; infinite where a value cannot be used
   std::vector<bool> exact;     ///< False where the score is an estimate from a subsample of rows

@@ -19,7 +19,7 @@ class PLANISH_API Spline : public Model {
   [[nodiscard]] PiecewisePolynomial pieces() const;
 
  protected:
-  Spline(std::shared_ptr<const detail::Sample> sample, detail::ChosenSpline chosen);
+  Spline(std::shared_ptr<const detail::Sample> sample, detail::ChosenSpline chosen, Errors errors);
 
  private:
   double lam_;
@@ -29,6 +29,7 @@ struct SmoothingSplineOptions {
   Smoothing lam = automatic;   ///< 0 interpolates, and infinity is the least-squares line.
   std::optional<double> df{};  ///< Degrees of freedom in place of `lam`
   Criterion criterion = Criterion::automatic;
+  Errors errors = Errors::automatic;
 };
 
 /// Minimises sum w (y - f(x))^2 + lam * integral f''^2: the natural cubic spline with a knot at
@@ -53,6 +54,7 @@ struct PenalizedSplineOptions {
   int penalty_order = 2;  ///< The order of the differences, 1 to 4
   Criterion criterion = Criterion::automatic;
   std::vector<double> knots{};  ///< The `uneven_knots()` of an earlier fit, in place of `n_basis`
+  Errors errors = Errors::automatic;
 };
 
 /// B-splines with a difference penalty (Eilers and Marx 1996).

@@ -279,6 +279,8 @@ class BlockFit {
     problem_.store(fit, 1 / block_.unit, block_.y_origin, fits_, first, block_.end - first);
     if (!problem_.squared_weights) return;
     space_.equivalent_kernels[group] = fit.equivalent_kernel();
+    for (Lanes& term : space_.equivalent_kernels[group])
+      term = problem_.in_unit_of_x(term, 1 / block_.unit);
     space_.centres[group] = centre;
   }
 

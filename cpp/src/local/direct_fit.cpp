@@ -153,8 +153,9 @@ Index fit_directly(const BatchProblem& problem, const WindowBatch& batch, Index 
   const Lanes at = (group.x - group.centre) * group.inverse_h;
   const auto keep = [&](const PolynomialFit<Degree>& fit) {
     problem.store(fit, group.inverse_h, group.y_origin, fits, first, group.count);
-    if (problem.squared_weights)
-      group.variance<Degree>(fit.equivalent_kernel()).store(&fits.variance[first], group.count);
+    if (!problem.squared_weights) return;
+    problem.in_unit_of_x(group.variance<Degree>(fit.equivalent_kernel()), square(group.inverse_h))
+        .store(&fits.variance[first], group.count);
   };
   const Moments<Degree> moments = moments_of<Degree>(group);
   const auto factor = Factor<Degree>::of(moments);

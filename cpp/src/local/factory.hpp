@@ -34,9 +34,9 @@ struct LocalFactory {
   /// Whether single sites that enter a compact window leave visible kinks in the score.
   [[nodiscard]] bool has_few_sites() const { return order->sites() < 20'000; }
 
-  [[nodiscard]] Scoring scoring(Criterion criterion, const Rows& rows) const {
-    return {criterion, Scoring::kForLocalFits, rows,
-            [this]() -> const RowOrder& { return *order; }};
+  [[nodiscard]] Scoring scoring(Criterion criterion, const Rows& rows, Workers& workers) const {
+    return {criterion, Scoring::kForLocalFits, rows, [this]() -> const RowOrder& { return *order; },
+            workers};
   }
 
   /// Chooses among the smoothers whose windows have the size window_of(value).

@@ -90,8 +90,8 @@ ErrorSums LocalSmoother::visit_rows(const Visit& visit, Workers& workers) const 
 Eigen::VectorXd LocalSmoother::robustness_weights() const {
   const RowOrder& order = backend_->order();
   const double* robust_weights = backend_->robust_weights();
-  Eigen::VectorXd weights = Eigen::VectorXd::Ones(order.rows());
-  for (Index row = 0; robust_weights && row < order.rows(); ++row)
+  Eigen::VectorXd weights(robust_weights ? order.rows() : 0);
+  for (Index row = 0; row < weights.size(); ++row)
     weights[order.input_row(row)] = robust_weights[row] / backend_->response().weight(row);
   return weights;
 }

@@ -33,8 +33,7 @@ class LocalSmoother final : public RowSmoother {
   void check_derivative(int order) const override { spec_.check_derivative(order); }
 
   [[nodiscard]] const LocalBackend& backend() const { return *backend_; }
-  /// The last iteration's weight of each row, in input order; all one if there was none.
-  [[nodiscard]] Eigen::VectorXd robustness_weights() const;
+  [[nodiscard]] Eigen::VectorXd robustness_weights() const override;
 
  private:
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;

@@ -35,6 +35,7 @@ struct FitRequest {
   int derivative = 0;  ///< The order of the derivative that takes the value's place
   bool unit_leverage = false;
   std::optional<SquareSum> squares{};
+  Index predictor = 0;  ///< Of several, the one whose slope the squares of a derivative are for
 };
 
 }  // namespace planish::detail

@@ -39,13 +39,19 @@ struct BatchProblem {
     return right < hi && sites.x[right] - batch.x[j] <= batch.x[j] - sites.x[left] ? right : left;
   }
 
+  /// Turns a derivative in t into one in x.
+  [[nodiscard]] PLANISH_INLINE Lanes in_unit_of_x(Lanes value, Lanes inverse_unit) const {
+    for (int order = 0; order < derivative; ++order) value *= inverse_unit;
+    return value;
+  }
+
   /// Stores `count` fits from query `first` on, which used t = (x - centre) * `inverse_unit` and y
   /// less `y_origin`.
   template <int Degree>
   PLANISH_INLINE void store(const PolynomialFit<Degree>& fit, Lanes inverse_unit, Lanes y_origin,
                             LocalFits& fits, Index first, Index count) const {
-    Lanes value = derivative == 0 ? fit.value + y_origin : fit.value;
-    for (int order = 0; order < derivative; ++order) value *= inverse_unit;
+    const Lanes value =
+        derivative == 0 ? fit.value + y_origin : in_unit_of_x(fit.value, inverse_unit);
     value.store(&fits.value[first], count);
     fit.unit_leverage.store(&fits.unit_leverage[first], count);
     fit.remoteness().store(&fits.remoteness[first], count);

@@ -29,7 +29,7 @@ SpreadAndRidge tune(const NetworkResponse& data, const ExactRBFOptions& options,
                     Workers& workers) {
   if (options.spread.is_fixed() && options.ridge.is_fixed())
     return {options.spread.values()[0], options.ridge.values()[0], 0, std::nullopt};
-  const Scoring scoring = data.scoring(options.criterion, options.ridge, rows);
+  const Scoring scoring = data.scoring(options.criterion, options.ridge, rows, workers);
   // Whether a spread can interpolate depends on all the rows, so a fixed ridge is scored on them
   // all.
   const TrainingSet set =
@@ -83,7 +83,10 @@ ExactRBFNetwork ExactRBFNetwork::fit(const Design& x, const VectorView& y,
   }
   return {std::move(sample),
           std::make_shared<const ExactNetwork>(data, std::move(units), std::move(*system)),
-          std::move(tuning.selection), tuning.spread, tuning.ridge};
+          std::move(tuning.selection),
+          options.errors,
+          tuning.spread,
+          tuning.ridge};
 }
 
 }  // namespace planish

@@ -75,14 +75,14 @@ KernelRegression KernelRegression::fit(const Design& x, const VectorView& y,
   };
   std::optional<Selection> selection;
   if (!options.bandwidth.is_fixed()) {
-    const Scoring scoring = factory.scoring(options.criterion, rows);
+    const Scoring scoring = factory.scoring(options.criterion, rows, workers);
     selection = factory.select(options.bandwidth, bandwidths(factory, options, scoring), window_of,
                                scoring, workers);
   }
   const double bandwidth = value_in_use(options.bandwidth, selection);
   KernelRegression model(std::move(sample),
                          factory.make(window_of(bandwidth), options.bandwidth.is_fixed()),
-                         std::move(selection));
+                         std::move(selection), options.errors);
   model.bandwidth_ = bandwidth;
   return model;
 }

@@ -35,16 +35,18 @@ KNNRegression KNNRegression::fit(const Design& x, const VectorView& y, const KNN
   if (!options.k.is_fixed()) {
     // Leaving out needs a spare row, which a list of candidates need not leave.
     const Scoring::Preference preference =
-        options.k.is_automatic() ? Scoring::kForLocalFits
-                                 : Scoring::Preference{Criterion::aicc, Criterion::aicc};
-    const Scoring scoring(options.criterion, preference, rows,
-                          [&]() -> const RowOrder& { return neighborhoods->order(); });
+        options.k.is_automatic()
+            ? Scoring::kForLocalFits
+            : Scoring::Preference{Criterion::aicc, Criterion::gcv, Criterion::aicc};
+    const Scoring scoring(
+        options.criterion, preference, rows,
+        [&]() -> const RowOrder& { return neighborhoods->order(); }, workers);
     selection = select_k(options.k, options.weights, neighborhoods, scoring, workers);
   }
   const auto k = static_cast<Index>(value_in_use(options.k, selection));
   KNNRegression model(std::move(sample),
                       std::make_shared<const KnnSmoother>(neighborhoods, k, options.weights),
-                      std::move(selection));
+                      std::move(selection), options.errors);
   model.k_ = k;
   return model;
 }

@@ -41,7 +41,7 @@ void check_loess(const LoessOptions& options, int degree, const Rows& rows) {
 /// Searches over the number of neighbours, which counts on past the rows as span times rows.
 Selection select_span(const LocalFactory& factory, const LoessOptions& options, int degree,
                       const Rows& rows, Workers& workers) {
-  const Scoring scoring = factory.scoring(options.criterion, rows);
+  const Scoring scoring = factory.scoring(options.criterion, rows, workers);
   const double unit = options.span.is_automatic() ? scoring.rows() : 1;
   const auto window_of = [&](double value) {
     return WindowSize::of_span(value / unit, rows.size());
@@ -86,7 +86,7 @@ Loess Loess::fit(const Design& x, const VectorView& y, const LoessOptions& optio
                         : value_in_use(options.span, selection);
   Loess model(std::move(sample),
               factory.make(WindowSize::of_span(span, rows.size()), options.span.is_fixed()),
-              std::move(selection));
+              std::move(selection), options.errors);
   model.span_ = span;
   model.degree_ = degree;
   model.kernel_ = options.kernel;
@@ -102,9 +102,10 @@ std::pair<double, Eigen::VectorXd> Loess::window(double x, const VectorView& poi
 }
 
 Eigen::VectorXd Loess::robustness_weights() const {
-  return sample().usable().to_input_rows(
-      dynamic_cast<const LocalSmoother&>(smoother()).robustness_weights(),
-      std::numeric_limits<double>::quiet_NaN());
+  Eigen::VectorXd weights = smoother().robustness_weights();
+  if (weights.size() == 0) weights.setOnes(sample().rows().size());
+  return sample().usable().to_input_rows(std::move(weights),
+                                         std::numeric_limits<double>::quiet_NaN());
 }
 
 }  // namespace planish

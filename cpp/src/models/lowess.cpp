@@ -57,7 +57,10 @@ Eigen::MatrixXd lowess(const VectorView& x, const SeriesView& y, const LowessOpt
     const auto smoother = local_factory(usable, spec, false, workers)
                               .make(lowess_window(options, usable.rows().size()), true);
     const bool at_rows = !options.at && usable.is_complete();
-    evaluate_anywhere(*smoother, {at, at_rows}, at_gaps, {.value = out}, workers);
+    const auto evaluate = [&](const Queries& queries, const Outputs& outputs) {
+      smoother->evaluate(queries, outputs, workers);
+    };
+    evaluate_anywhere(evaluate, {at, at_rows}, at_gaps, {.value = out});
   };
   Eigen::MatrixXd smoothed = new_matrix(at.size(), y.cols());
   const double cost = AxisBackend::kNanoseconds * static_cast<double>(x.size()) *

@@ -4,25 +4,31 @@
 #include <cstring>
 #include <limits>
 
+#include "models/found_errors.hpp"
 #include "models/sample.hpp"
 #include "support/check.hpp"
 #include "support/lazy.hpp"
 #include "support/smoother.hpp"
 #include "support/student_t.hpp"
+#include "uncertainty/simultaneous.hpp"
 
 namespace planish {
 
 using namespace detail;
 
 struct Model::State {
-  // The smoother views the sample, so it is declared later and destroyed first.
+  // Each of these views those before it, so it is destroyed first.
   std::shared_ptr<const Sample> sample;
   std::shared_ptr<const Smoother> smoother;
+  Lazy<std::unique_ptr<const AutomaticErrors>> automatic_errors;
+  Lazy<std::unique_ptr<const IndependentErrors>> independent_errors;
+
   std::optional<Selection> selection;
+  Errors errors = Errors::automatic;
   Lazy<Diagnostics> diagnostics;
   Lazy<Noise> noise;
 
-  void evaluate(const MatrixView& x, const Outputs& outputs, Workers& workers) const {
+  void evaluate(const MatrixView& x, const Outputs& outputs, const Evaluation& evaluation) const {
     const Rows rows = sample->rows();
     if (x.cols() != rows.predictors()) {
       fail("X must have ", rows.predictors(), " column(s), as in the fit; got ", x.cols());
@@ -33,16 +39,90 @@ struct Model::State {
                              x.rows() * sizeof(double)) == 0;
     }
     const bool some_missing = !are_rows && check_values("X", x);
-    evaluate_anywhere(*smoother, {x, are_rows}, some_missing, outputs, workers);
+    evaluate_anywhere(evaluation, {x, are_rows}, some_missing, outputs);
+  }
+
+  void evaluate(const MatrixView& x, const Outputs& outputs, Workers& workers) const {
+    evaluate(x, outputs, [&](const Queries& queries, const Outputs& into) {
+      smoother->evaluate(queries, into, workers);
+    });
+  }
+
+  void check_derivative(int order) const {
+    require(order >= 1, "order", order, "at least 1");
+    require(order == 1 || sample->rows().predictors() == 1, "order", order,
+            "1 with several predictors");
+    smoother->check_derivative(order);
+  }
+
+  [[nodiscard]] const AutomaticErrors& found_errors(const Execution& execution) const {
+    return *automatic_errors.get([&] { return find_errors(*sample, *smoother, execution); });
+  }
+
+  [[nodiscard]] bool has_independent_errors() const {
+    return errors == Errors::independent || sample->rows().size() < kFewestRowsForErrors;
+  }
+
+  [[nodiscard]] const ErrorModel& error_model(const Model& model,
+                                              const Execution& execution) const {
+    if (!has_independent_errors()) return found_errors(execution);
+    const Noise residual = model.noise(execution);
+    if (std::isnan(residual.sigma)) {
+      fail(
+          "this fit interpolates the data, and so has no residual variance; smooth more, or use "
+          "errors='auto' with at least 3 rows");
+    }
+    return *independent_errors.get(
+        [&] { return std::make_unique<const IndependentErrors>(*smoother, residual); });
+  }
+
+  /// Puts standard errors in the place of the variances.
+  void estimate(const ErrorModel& source, const MatrixView& x, Allowance allowance,
+                const Outputs& outputs, const Execution& execution) const {
+    Workers workers(execution);
+    evaluate(x, outputs, [&](const Queries& queries, const Outputs& into) {
+      source.evaluate(allowance, queries, into, workers);
+      Eigen::Map<Eigen::ArrayXd> variances(into.variance, into.size(queries));
+      variances = variances.sqrt();
+    });
+  }
+
+  [[nodiscard]] Interval interval(const Model& model, const MatrixView& x, int derivative,
+                                  double level, IntervalKind kind,
+                                  const Execution& execution) const {
+    require(level > 0 && level < 1, "level", level, "between 0 and 1, such as 0.95");
+    const ErrorModel& source = error_model(model, execution);
+    const bool new_row = kind == IntervalKind::prediction;
+    double critical = student_t_critical_value(level, source.dof(new_row));
+    // A bias is measured, so it needs no heavy tails, and a little less than the noise does
+    // to hold for a whole curve.
+    double for_bias = student_t_critical_value(level, HUGE_VAL);
+    if (kind == IntervalKind::simultaneous) {
+      const double df =
+          has_independent_errors() ? model.df(execution) : found_errors(execution).df();
+      critical = simultaneous_critical_value(level, source.dof(false), df,
+                                             static_cast<double>(x.cols()), derivative);
+      for_bias = std::lerp(for_bias, critical, 0.75);
+    }
+    Eigen::VectorXd value = new_vector(x.rows());
+    Eigen::VectorXd error = new_vector(x.rows());
+    estimate(source, x, {square(for_bias / critical), new_row},
+             {value.data(), error.data(), derivative}, execution);
+    error *= critical;
+    // In place, since fresh memory costs more than the arithmetic.
+    for (Index i = 0; i < value.size(); ++i)
+      error[i] += std::exchange(value[i], value[i] - error[i]);
+    return {std::move(value), std::move(error)};
   }
 };
 
 Model::Model(std::shared_ptr<const Sample> sample, std::shared_ptr<const Smoother> smoother,
-             std::optional<Selection> selection)
+             std::optional<Selection> selection, Errors errors)
     : state_(std::make_shared<State>()) {
   state_->sample = std::move(sample);
   state_->smoother = std::move(smoother);
   state_->selection = std::move(selection);
+  state_->errors = errors;
 }
 
 Eigen::VectorXd Model::predict(const MatrixView& x, const Execution& execution) const {
@@ -53,40 +133,59 @@ Eigen::VectorXd Model::predict(const MatrixView& x, const Execution& execution) 
 }
 
 Estimate Model::estimate(const MatrixView& x, const Execution& execution) const {
-  const double sigma = noise(execution).sigma;
-  if (std::isnan(sigma)) {
-    fail(
-        "standard errors need a residual variance, but this fit interpolates the data and has "
-        "none; smooth more (for a network, use a ridge above zero)");
-  }
-  Workers workers(execution);
-  Estimate estimate{new_vector(x.rows()), new_vector(x.rows())};
-  state_->evaluate(x, {estimate.value.data(), estimate.standard_error.data()}, workers);
-  estimate.standard_error = sigma * estimate.standard_error.cwiseAbs().cwiseSqrt();
-  return estimate;
+  Estimate both{new_vector(x.rows()), new_vector(x.rows())};
+  state_->estimate(state_->error_model(*this, execution), x, {},
+                   {both.value.data(), both.standard_error.data()}, execution);
+  return both;
 }
 
 Interval Model::interval(const MatrixView& x, double level, IntervalKind kind,
                          const Execution& execution) const {
-  require(level > 0 && level < 1, "level", level, "between 0 and 1, such as 0.95");
-  auto [value, error] = estimate(x, execution);
-  const auto [sigma, dof] = noise(execution);
-  if (kind == IntervalKind::prediction) error = (error.array().square() + sigma * sigma).sqrt();
-  error *= student_t_critical_value(level, dof);
-  // In place, since fresh memory costs more than the arithmetic.
-  for (Index i = 0; i < value.size(); ++i) error[i] += std::exchange(value[i], value[i] - error[i]);
-  return {std::move(value), std::move(error)};
+  return state_->interval(*this, x, 0, level, kind, execution);
 }
 
 Eigen::MatrixXd Model::derivative(const MatrixView& x, int order,
                                   const Execution& execution) const {
-  require(order >= 1, "order", order, "at least 1");
-  require(order == 1 || data().x.cols() == 1, "order", order, "1 with several predictors");
-  smoother().check_derivative(order);
+  state_->check_derivative(order);
   Workers workers(execution);
   Eigen::MatrixXd value = new_matrix(x.rows(), x.cols());
   state_->evaluate(x, {.value = value.data(), .derivative = order}, workers);
   return value;
+}
+
+DerivativeEstimate Model::estimate_derivative(const MatrixView& x, int order,
+                                              const Execution& execution) const {
+  state_->check_derivative(order);
+  DerivativeEstimate both{new_matrix(x.rows(), x.cols()), new_matrix(x.rows(), x.cols())};
+  state_->estimate(state_->error_model(*this, execution), x, {.bias = 1},
+                   {both.value.data(), both.standard_error.data(), order}, execution);
+  return both;
+}
+
+Interval Model::derivative_interval(const MatrixView& x, int order, double level, IntervalKind kind,
+                                    const Execution& execution) const {
+  state_->check_derivative(order);
+  require(data().x.cols() == 1, "X", data().x.cols(), "one column for an interval of a derivative");
+  require(kind != IntervalKind::prediction, "kind", "'prediction'",
+          "'confidence' or 'simultaneous' for a derivative");
+  return state_->interval(*this, x, order, level, kind, execution);
+}
+
+NoiseStructure Model::noise_structure(const Execution& execution) const {
+  return state_->found_errors(execution).structure();
+}
+
+Eigen::VectorXd Model::noise_sd(const MatrixView& x, const Execution& execution) const {
+  const AutomaticErrors& found = state_->found_errors(execution);
+  Workers workers(execution);
+  Eigen::VectorXd sd = new_vector(x.rows());
+  state_->evaluate(x, {.value = sd.data()}, [&](const Queries& queries, const Outputs& into) {
+    workers.for_ranges(queries.x.rows(), kRowGrain, 10, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i)
+        into.value[i] = std::sqrt(found.row_variance(queries.x, i));
+    });
+  });
+  return sd;
 }
 
 const Diagnostics& Model::diagnostics(const Execution& execution) const {

@@ -75,7 +75,7 @@ RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOption
   RBFNetwork model(std::move(sample),
                    std::make_shared<const RidgeNetwork>(data, std::move(units), std::move(layer),
                                                         output_of(unknowns, set)),
-                   std::move(tuning.selection), tuning.spread, tuning.ridge);
+                   std::move(tuning.selection), options.errors, tuning.spread, tuning.ridge);
   model.loss_curve_ = std::move(curve);
   model.converged_ = converged;
   return model;
@@ -101,7 +101,10 @@ RBFNetwork RBFNetwork::restore(const Design& x, const VectorView& y, const RBFOp
   return {std::move(sample),
           std::make_shared<const RidgeNetwork>(data, std::move(scaled), std::move(layer),
                                                OutputWeights{units.coefficients, units.intercept}),
-          std::nullopt, options.spread.values()[0], ridge};
+          std::nullopt,
+          options.errors,
+          options.spread.values()[0],
+          ridge};
 }
 
 }  // namespace planish

@@ -13,11 +13,12 @@ namespace {
 
 /// Nothing if lam needs no search.
 template <class Options>
-std::optional<Scoring> spline_scoring(const Options& options, Criterion if_noiseless,
+std::optional<Scoring> spline_scoring(const Options& options, const Scoring::Preference& preference,
                                       const Sample& sample, Workers& workers) {
   if (options.df || options.lam.is_fixed()) return std::nullopt;
-  return Scoring(options.criterion, {Criterion::reml, if_noiseless}, sample.rows(),
-                 [&]() -> const RowOrder& { return *sample.design().axis(workers); });
+  return Scoring(
+      options.criterion, preference, sample.rows(),
+      [&]() -> const RowOrder& { return *sample.design().axis(workers); }, workers);
 }
 
 /// The basis that the options fix.
@@ -40,8 +41,8 @@ BSplineBasis given_basis(const PenalizedSplineOptions& options, const Rows& rows
 
 }  // namespace
 
-Spline::Spline(std::shared_ptr<const Sample> sample, ChosenSpline chosen)
-    : Model(std::move(sample), std::move(chosen.smoother), std::move(chosen.selection)),
+Spline::Spline(std::shared_ptr<const Sample> sample, ChosenSpline chosen, Errors errors)
+    : Model(std::move(sample), std::move(chosen.smoother), std::move(chosen.selection), errors),
       lam_(chosen.lam) {}
 
 PiecewisePolynomial Spline::pieces() const {
@@ -56,8 +57,9 @@ SmoothingSpline SmoothingSpline::fit(const Design& x, const VectorView& y,
   const Rows rows = sample->rows();
   check_spline(rows, options.lam, options.df);
   const auto factory = natural_splines(sample->design().axis(workers), rows, workers);
-  const auto scoring = spline_scoring(options, Criterion::gcv, *sample, workers);
-  return {sample, choose_spline(*factory, options.lam, options.df, scoring, workers)};
+  const auto scoring = spline_scoring(options, Scoring::kForSmoothingSplines, *sample, workers);
+  return {sample, choose_spline(*factory, options.lam, options.df, scoring, workers),
+          options.errors};
 }
 
 PenalizedSpline PenalizedSpline::fit(const Design& x, const VectorView& y,
@@ -69,7 +71,8 @@ PenalizedSpline PenalizedSpline::fit(const Design& x, const VectorView& y,
   check_spline(rows, options.lam, options.df);
   require_between("degree", options.degree, 1, 5);
   require_between("penalty_order", options.penalty_order, 1, 4);
-  const auto scoring = spline_scoring(options, Criterion::reml, *sample, workers);
+  const auto scoring =
+      spline_scoring(options, {Criterion::reml, Criterion::gcv, Criterion::reml}, *sample, workers);
   const auto axis = [&design = sample->design()](Workers& some) { return design.axis(some); };
   const auto choose = [&]() -> ChosenBasis {
     if (scoring && options.lam.is_automatic() && !options.n_basis && options.knots.empty())
@@ -79,7 +82,7 @@ PenalizedSpline PenalizedSpline::fit(const Design& x, const VectorView& y,
     return {std::move(basis), choose_spline(*factory, options.lam, options.df, scoring, workers)};
   };
   ChosenBasis chosen = choose();
-  PenalizedSpline model(sample, std::move(chosen.spline));
+  PenalizedSpline model(sample, std::move(chosen.spline), options.errors);
   model.n_basis_ = chosen.basis.size();
   model.uneven_knots_ = chosen.basis.uneven_knots();
   return model;

@@ -25,7 +25,7 @@ class CentreSearch {
       : data_(data),
         options_(options),
         set_(data.subsample(kMostSearchedSites, workers)),
-        scoring_(data.scoring(options.criterion, options.ridge, rows)),
+        scoring_(data.scoring(options.criterion, options.ridge, rows, workers)),
         probes_(GapProbes::for_search(set_, scoring_)),
         workers_(workers) {}
 
@@ -75,6 +75,8 @@ class CentreSearch {
   }
 
   [[nodiscard]] bool misses_signal(const ChosenCentres& chosen) const {
+    if (const auto detail = scoring_.detail_under_correlation())
+      return static_cast<double>(chosen.centres.rows()) < *detail;
     // What a network leaves of a noiseless function is smooth too, but is not worth more centres.
     constexpr double kLeastUnexplained = 1e-4;
     const Units units = Units::alike(chosen.centres, chosen.tuning.spread / data_.scaling.unit());

@@ -41,9 +41,10 @@ SiteFits KernelSystem::site_fits(const TrainingSet& set, Workers& workers) const
   return {output_.coefficients.array() / set.weights, diagonal / set.weights, ridge_};
 }
 
-Eigen::MatrixXd KernelSystem::shares(const Eigen::MatrixXd& activations, Workers& workers) const {
+Eigen::MatrixXd KernelSystem::shares(const Eigen::MatrixXd& activations, double bias,
+                                     Workers& workers) const {
   Eigen::MatrixXd result = apply_inverse(activations.transpose(), workers);
-  result += for_ones_ / for_ones_.sum() * (1 - result.colwise().sum().array()).matrix().eval();
+  result += for_ones_ / for_ones_.sum() * (bias - result.colwise().sum().array()).matrix().eval();
   return result;
 }
 
@@ -53,9 +54,9 @@ ExactNetwork::ExactNetwork(std::shared_ptr<const NetworkResponse> data, Units un
   set_output(system_.output());
 }
 
-Eigen::VectorXd ExactNetwork::variances(const Eigen::MatrixXd& activations,
+Eigen::VectorXd ExactNetwork::variances(const Eigen::MatrixXd& activations, double bias,
                                         Workers& workers) const {
-  return system_.shares(activations, workers).cwiseAbs2().transpose() *
+  return system_.shares(activations, bias, workers).cwiseAbs2().transpose() *
          data_->all.weights.inverse().matrix();
 }
 
@@ -73,7 +74,8 @@ ErrorSums ExactNetwork::visit_rows(const Visit& visit, Workers& workers) const {
                          const Eigen::MatrixXd activations =
                              units().activations(set.points.middleRows(begin, end - begin));
                          squared_rows.segment(begin, end - begin) =
-                             system_.shares(activations, workers).cwiseAbs2().transpose() * factors;
+                             system_.shares(activations, 1, workers).cwiseAbs2().transpose() *
+                             factors;
                        });
   }
   return fits.visit(set, visit, squared_rows.data());

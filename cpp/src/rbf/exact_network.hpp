@@ -23,7 +23,8 @@ class KernelSystem {
   /// With all leave-one-out errors, from the one factorisation (Rippa 1999).
   [[nodiscard]] SiteFits site_fits(const TrainingSet& set, Workers& workers) const;
   /// For each point a column: the share of each site's mean in the fit there.
-  [[nodiscard]] Eigen::MatrixXd shares(const Eigen::MatrixXd& activations, Workers& workers) const;
+  [[nodiscard]] Eigen::MatrixXd shares(const Eigen::MatrixXd& activations, double bias,
+                                       Workers& workers) const;
 
  private:
   [[nodiscard]] Eigen::MatrixXd apply_inverse(Eigen::MatrixXd columns, Workers& workers) const;
@@ -40,7 +41,7 @@ class ExactNetwork final : public Network {
 
  private:
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
-  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations,
+  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations, double bias,
                                           Workers& workers) const override;
 
   std::shared_ptr<const NetworkResponse> data_;

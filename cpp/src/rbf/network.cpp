@@ -9,25 +9,22 @@ void Network::check_derivative(int order) const {
 }
 
 /// A Gaussian's derivatives are itself times Hermite polynomials, which follow a recurrence.
-Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points,
-                                     const Eigen::MatrixXd& activations, int order) const {
-  Eigen::MatrixXd result = Eigen::MatrixXd::Zero(points.rows(), points.cols());
+Eigen::MatrixXd Network::derivatives(const Eigen::MatrixXd& points, Eigen::MatrixXd activations,
+                                     Index predictor, int order) const {
   Eigen::ArrayXd lower(points.rows());
   Eigen::ArrayXd current(points.rows());
-  for (Index j = 0; j < points.cols(); ++j) {
-    for (Index unit = 0; unit < units_.size(); ++unit) {
-      const auto offset = points.col(j).array() - units_.centres(unit, j);
-      lower.setZero();
-      current = activations.col(unit) * output_.coefficients[unit];
-      for (int k = 0; k < order; ++k) {
-        lower = -2 * units_.rate(unit) * (offset * current + k * lower);
-        lower.swap(current);
-      }
-      result.col(j).array() += current;
+  const double scale = std::pow(scaling_.factor(predictor), order);
+  for (Index unit = 0; unit < units_.size(); ++unit) {
+    const auto offset = points.col(predictor).array() - units_.centres(unit, predictor);
+    lower.setZero();
+    current = activations.col(unit);
+    for (int k = 0; k < order; ++k) {
+      lower = -2 * units_.rate(unit) * (offset * current + k * lower);
+      lower.swap(current);
     }
-    result.col(j) *= std::pow(scaling_.factor(j), order);
+    activations.col(unit) = scale * current;
   }
-  return result;
+  return activations;
 }
 
 void Network::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
@@ -38,16 +35,16 @@ void Network::evaluate(const Queries& queries, const Outputs& outputs, Workers& 
     const Index count = end - begin;
     const Eigen::MatrixXd points = scaling_.apply(queries.x.middleRows(begin, count));
     const Eigen::MatrixXd activations = units_.activations(points);
-    if (outputs.derivative > 0) {
-      Eigen::Map<Eigen::MatrixXd>(outputs.value, size, points.cols()).middleRows(begin, count) =
-          derivatives(points, activations, outputs.derivative);
-      return;
-    }
-    Eigen::Map<Eigen::ArrayXd>(outputs.value + begin, count) =
-        (activations * output_.coefficients).array() + output_.intercept;
-    if (outputs.variance)
-      Eigen::Map<Eigen::VectorXd>(outputs.variance + begin, count) =
-          variances(activations, workers);
+    const auto store = [&](const Eigen::MatrixXd& terms, double bias, Index first) {
+      Eigen::Map<Eigen::ArrayXd>(outputs.value + first, count) =
+          (terms * output_.coefficients).array() + bias * output_.intercept;
+      if (outputs.variance)
+        Eigen::Map<Eigen::VectorXd>(outputs.variance + first, count) =
+            variances(terms, bias, workers);
+    };
+    if (outputs.derivative == 0) return store(activations, 1, begin);
+    for (Index j = 0; j < points.cols(); ++j)
+      store(derivatives(points, activations, j, outputs.derivative), 0, j * size + begin);
   });
 }
 

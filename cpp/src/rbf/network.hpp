@@ -33,13 +33,15 @@ class Network : public RowSmoother {
 
  protected:
   void set_output(OutputWeights output) { output_ = std::move(output); }
-  /// The fit's variance at each point, given the units' activations there.
-  [[nodiscard]] virtual Eigen::VectorXd variances(const Eigen::MatrixXd& activations,
+  /// The fit's variance at each point, given the units' activations there and that of the bias. For
+  /// a derivative, they are the derivatives of those.
+  [[nodiscard]] virtual Eigen::VectorXd variances(const Eigen::MatrixXd& activations, double bias,
                                                   Workers& workers) const = 0;
 
  private:
   [[nodiscard]] Eigen::MatrixXd derivatives(const Eigen::MatrixXd& points,
-                                            const Eigen::MatrixXd& activations, int order) const;
+                                            Eigen::MatrixXd activations, Index predictor,
+                                            int order) const;
 
   Scaling scaling_;
   Units units_;

@@ -24,9 +24,10 @@ class UnitBasis final : public DenseBasis {
   const Units& units_;
 };
 
-Eigen::VectorXd variances_of(const DenseSolver& layer, const Eigen::MatrixXd& activations) {
+Eigen::VectorXd variances_of(const DenseSolver& layer, const Eigen::MatrixXd& activations,
+                             double bias) {
   Eigen::MatrixXd basis_rows(activations.rows(), activations.cols() + 1);
-  basis_rows.col(0).setOnes();
+  basis_rows.col(0).setConstant(bias);
   basis_rows.rightCols(activations.cols()) = activations;
   return layer.variances(std::move(basis_rows));
 }
@@ -53,7 +54,7 @@ SiteFits site_fits_of(const DenseSolver& layer, const TrainingSet& set, const Un
                                                (activations * output.coefficients).array();
         // A leverage can round to one, where a unit serves a single row and the ridge is tiny.
         fits.others_share.segment(begin, count) =
-            (1 - set.weights.segment(begin, count) * variances_of(layer, activations).array())
+            (1 - set.weights.segment(begin, count) * variances_of(layer, activations, 1).array())
                 .max(1e-16);
       });
   return fits;
@@ -65,9 +66,9 @@ RidgeNetwork::RidgeNetwork(std::shared_ptr<const NetworkResponse> data, Units un
   set_output(std::move(output));
 }
 
-Eigen::VectorXd RidgeNetwork::variances(const Eigen::MatrixXd& activations,
+Eigen::VectorXd RidgeNetwork::variances(const Eigen::MatrixXd& activations, double bias,
                                         Workers& /*workers*/) const {
-  return variances_of(layer_, activations);
+  return variances_of(layer_, activations, bias);
 }
 
 ErrorSums RidgeNetwork::visit_rows(const Visit& visit, Workers& workers) const {

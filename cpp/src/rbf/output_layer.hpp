@@ -28,7 +28,7 @@ class RidgeNetwork final : public Network {
 
  private:
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
-  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations,
+  [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations, double bias,
                                           Workers& /*workers*/) const override;
 
   std::shared_ptr<const NetworkResponse> data_;

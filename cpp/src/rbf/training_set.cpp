@@ -19,6 +19,9 @@ TrainingSet::TrainingSet(const NetworkDesign& design, const OrderedResponse& all
   roots = weights.sqrt();
   mean = y[0] + (weights * (y - y[0])).sum() / weights.sum();
   y -= mean;
+  rows = size();
+  if (!order.has_ties()) return;
+  rows = 0;
   for_rows([&](Index site, Index row) {
     ++rows;
     squares_within_sites +=
@@ -26,14 +29,16 @@ TrainingSet::TrainingSet(const NetworkDesign& design, const OrderedResponse& all
   });
 }
 
-Scoring NetworkResponse::scoring(Criterion criterion, const Smoothing& ridge,
-                                 const Rows& rows) const {
+Scoring NetworkResponse::scoring(Criterion criterion, const Smoothing& ridge, const Rows& rows,
+                                 Workers& workers) const {
   Criterion if_noisy = ridge.is_automatic() ? Criterion::reml : Criterion::aicc;
   // Only leaving out can score a fit that is asked to interpolate.
   if (std::ranges::count(ridge.values(), 0.0) > 0) if_noisy = Criterion::loo;
-  return {criterion, {if_noisy, Criterion::loo}, rows, [this]() -> const RowOrder& {
-            return design->distinct;
-          }};
+  return {criterion,
+          {if_noisy, if_noisy, Criterion::loo},
+          rows,
+          [this]() -> const RowOrder& { return design->distinct; },
+          workers};
 }
 
 RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
@@ -63,7 +68,7 @@ Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
     row_fit(set, site, row).add_to(own, scoring.leaves_out());
     sums += own.times(set.picks[site].count);
   });
-  return scoring(sums);
+  return scoring(sums, set.share_of_rows());
 }
 
 ErrorSums SiteFits::visit(const TrainingSet& set, const Visit& how,

@@ -60,8 +60,8 @@ struct NetworkResponse {
 
   /// Under the automatic criterion, a network whose ridge is searched is scored as the Gaussian
   /// process that it is (Rasmussen and Williams 2006).
-  [[nodiscard]] Scoring scoring(Criterion criterion, const Smoothing& ridge,
-                                const Rows& rows) const;
+  [[nodiscard]] Scoring scoring(Criterion criterion, const Smoothing& ridge, const Rows& rows,
+                                Workers& workers) const;
 
   std::shared_ptr<const NetworkDesign> design;
   const Scaling& scaling = design->scaling;

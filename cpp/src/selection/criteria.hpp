@@ -48,14 +48,20 @@ class Scoring {
   /// What `Criterion::automatic` stands for in one kind of model.
   struct Preference {
     Criterion noisy;
+    /// For a signal with much detail, where the gain from a steadier score is small beside the harm
+    /// from one that expects a smooth curve
+    Criterion detailed;
     Criterion noiseless;
   };
   /// Counting degrees of freedom, unlike leaving out, is not ruled by one isolated row.
-  static constexpr Preference kForLocalFits{Criterion::aicc, Criterion::loo};
+  static constexpr Preference kForLocalFits{Criterion::aicc, Criterion::gcv, Criterion::loo};
+  static constexpr Preference kForSmoothingSplines{Criterion::reml, Criterion::gcv, Criterion::gcv};
 
   /// `order` gives the rows' sites, and is called only for the automatic criterion.
   Scoring(Criterion asked, const Preference& preference, const Rows& rows,
-          const std::function<const RowOrder&()>& order);
+          const std::function<const RowOrder&()>& order, Workers& workers);
+  /// Cp, for noise that is known.
+  Scoring(EffectiveNoise noise, const Rows& rows);
 
   /// The same rows under another criterion.
   [[nodiscard]] Scoring by(Criterion criterion) const;
@@ -64,16 +70,22 @@ class Scoring {
 
   /// What the automatic criterion found; nothing under a named one.
   [[nodiscard]] const std::optional<DataTraits>& traits() const { return traits_; }
+  /// The df that the signal needs, if the noise is correlated and residuals so cannot tell.
+  [[nodiscard]] std::optional<double> detail_under_correlation() const {
+    return noise_ && traits_ ? std::optional(traits_->serial.detail) : std::nullopt;
+  }
   [[nodiscard]] Criterion criterion() const { return criterion_; }
   [[nodiscard]] bool leaves_out() const { return criterion_ == Criterion::loo; }
   [[nodiscard]] double rows() const { return rows_; }
+  /// The rows that are neither silent nor copies.
+  [[nodiscard]] double heard_rows() const { return heard_rows_; }
   /// As many equal weights would make the score as steady.
   [[nodiscard]] double effective_rows() const { return effective_rows_; }
   /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
-  /// For all criteria but `reml`.
-  [[nodiscard]] Trial operator()(const ErrorSums& sums) const;
+  /// For all criteria but `reml`. The sums stand for all rows, and the fit is to a `share` of them.
+  [[nodiscard]] Trial operator()(const ErrorSums& sums, double share = 1) const;
 
   /// Minus twice the restricted log-likelihood a row, up to a constant. `squares` is the minimised
   /// objective under weights of at most one, and `unpenalized` terms are not random.
@@ -86,12 +98,20 @@ class Scoring {
   [[nodiscard]] double log_score(double score) const;
 
  private:
+  Scoring(Criterion criterion, const Rows& rows);
+  [[nodiscard]] bool is_guarded() const { return traits_ && !traits_->noiseless; }
+  [[nodiscard]] bool is_logarithm() const {
+    return criterion_ == Criterion::aicc || criterion_ == Criterion::reml;
+  }
+
   Criterion criterion_;
   std::optional<DataTraits> traits_;
   double rows_;
-  double heard_rows_;  ///< The rows that are neither silent nor copies
+  double heard_rows_;
   double effective_rows_;
   double least_mean_square_;
+  std::optional<EffectiveNoise> noise_;  ///< For Cp
+  double total_weight_ = 0;              ///< For Cp
 };
 
 /// Refuses `reml`, for models that are not splines.

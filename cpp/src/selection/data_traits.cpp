@@ -174,13 +174,25 @@ bool is_noiseless(const RowOrder& order, const Rows& rows) {
   return has_smooth_runs(order, rows, long_run) || has_smooth_runs(order, rows, kShortRun);
 }
 
+bool is_even_grid(const RowOrder& order, const Rows& rows) {
+  constexpr Index kSampledSteps = 64;
+  if (rows.predictors() > 1 || order.has_ties()) return false;
+  const auto x = [&](Index site) { return rows.x(order.input_row(site), 0); };
+  const Index steps = order.sites() - 1;
+  const double step = (x(steps) - x(0)) / static_cast<double>(steps);
+  for (Index site = 0; site < steps; site += ceil_div(steps, kSampledSteps)) {
+    if (std::abs(x(site + 1) - x(site) - step) > 1e-6 * step) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 DataTraits examine(const RowOrder& order, const Rows& rows) {
   const Agreement agreement = order.has_ties() ? agreement_of(order, rows) : Agreement();
   if (rows.predictors() == 1 && agreement.is_constant_within_sites() && is_noiseless(order, rows))
     return {.noiseless = true};
-  return {.copies = agreement.copies()};
+  return {.copies = agreement.copies(), .is_grid = is_even_grid(order, rows)};
 }
 
 }  // namespace planish::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "neighbors/row_order.hpp"
+#include "noise/correlation.hpp"
 #include "support/rows.hpp"
 
 namespace planish::detail {
@@ -11,6 +12,10 @@ struct DataTraits {
   double copies = 1;
   /// Whether y is a function of one predictor with next to no noise, so a fit may interpolate it.
   bool noiseless = false;
+  /// Whether x is one evenly spaced predictor without ties, which has no row that could rule a
+  /// score
+  bool is_grid = false;
+  SerialTraits serial{};  ///< Left empty by `examine`
 };
 
 /// Looks at a bounded sample of the sites. With one predictor, `order` must ascend.

@@ -84,7 +84,7 @@ class ScoreCurve {
   }
 
   [[nodiscard]] bool is_moderate(Index i) const {
-    return points_[i].trial.df <= scoring_.rows() / 2;
+    return points_[i].trial.df <= scoring_.heard_rows() / 2;
   }
 
   /// The choice of an automatic search, among the exact scores or among the estimates.
@@ -103,11 +103,14 @@ class ScoreCurve {
   }
 
   [[nodiscard]] Selection selection(Index best) const {
-    const DataTraits traits = scoring_.traits().value_or(DataTraits{});
+    static const DataTraits none;
+    const DataTraits& traits = scoring_.traits() ? *scoring_.traits() : none;
+    const auto& noise = traits.serial.correlated_noise;
     Selection selection{.criterion = scoring_.criterion(),
                         .automatic = scoring_.traits().has_value(),
                         .copies = traits.copies,
                         .noiseless = traits.noiseless,
+                        .correlation = noise ? noise->correlation() : 0,
                         .values = {},
                         .scores = {},
                         .exact = {},

@@ -27,13 +27,17 @@ class BasisSearch {
     const double clear_gain = 2 / scoring_.rows();
     ChosenBasis best = with(kUsualBasisSize);
     bool could_help = is_crowded(best) || misses_signal(best);
+    double best_score = log_score(best);
     for (Index size = kUsualBasisSize; could_help && !is_all_but_exact(best) &&
                                        size < std::min(kMostAutomaticBasis, axis_->sites());) {
       size *= 2;
       ChosenBasis larger = with(size);
-      const bool helps = log_score(larger) < log_score(best) - clear_gain;
+      const double score = log_score(larger);
+      const bool helps = score < best_score - clear_gain;
       could_help = (helps && is_crowded(larger)) || misses_signal(larger);
-      if (helps) best = std::move(larger);
+      if (!helps) continue;
+      best = std::move(larger);
+      best_score = score;
     }
     return best;
   }
@@ -67,6 +71,8 @@ class BasisSearch {
   }
 
   [[nodiscard]] bool misses_signal(const ChosenBasis& chosen) const {
+    if (const auto detail = scoring_.detail_under_correlation())
+      return static_cast<double>(chosen.basis.size()) < *detail;
     // A few sites for each B-spline of the largest basis show all that it could fit.
     constexpr Index kMostSites = 8 * kMostAutomaticBasis;
     const Index count = std::min(axis_->sites(), kMostSites);

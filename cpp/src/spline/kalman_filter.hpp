@@ -70,6 +70,7 @@ struct TwoSidedState {
   Lanes value;
   Lanes variance;
   Lanes slope;
+  Lanes slope_variance;
   Lanes covariance;  ///< The covariance of the value and the slope
 
   PLANISH_INLINE TwoSidedState(const FilterState& left, const FilterState& right) {
@@ -77,8 +78,7 @@ struct TwoSidedState {
     const Lanes left_share = right.variance * inverse;
     const Lanes right_share = left.variance * inverse;
     const Lanes span = left.lever + right.lever;
-    const Lanes slope_variance =
-        1.0 / (left.slope_precision + right.slope_precision + span * span * inverse);
+    slope_variance = 1.0 / (left.slope_precision + right.slope_precision + span * span * inverse);
     const Lanes lever = left.lever * left_share - right.lever * right_share;
     slope = (left.slope_information - right.slope_information +
              span * (right.mean - left.mean) * inverse) *

@@ -3,7 +3,6 @@
 #include <limits>
 
 namespace planish::detail {
-namespace {
 
 double lam_for_df(const SplineFactory& factory, double df, Workers& workers) {
   const auto [least, most] = factory.df_limits(workers);
@@ -37,8 +36,6 @@ double lam_for_df(const SplineFactory& factory, double df, Workers& workers) {
   }
   return std::exp(log_lam);
 }
-
-}  // namespace
 
 void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df) {
   if (rows.predictors() != 1) {

@@ -11,6 +11,9 @@ struct ChosenSpline {
   std::optional<Selection> selection;
 };
 
+/// In the factory's own unit.
+double lam_for_df(const SplineFactory& factory, double df, Workers& workers);
+
 void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df);
 
 /// Fits at a fixed lam, at the lam that gives `df`, or at the best one, which takes a `scoring`.

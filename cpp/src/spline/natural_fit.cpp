@@ -63,7 +63,7 @@ const KalmanFilters& NaturalFit::variance_filters(Workers& workers) const {
 }
 
 double NaturalFit::variance_at(double x, Index next_site, const KalmanFilters::Block& block,
-                               Lanes q) const {
+                               Lanes q, int derivative) const {
   const SplineSeries& series = *series_;
   const double* site_x = series.data.sites.x;
   const auto reaching = [&](FilterState state, Index site, bool has_own_data) {
@@ -80,32 +80,41 @@ double NaturalFit::variance_at(double x, Index next_site, const KalmanFilters::B
   }
   if (next_site < series.size())
     right = reaching(block.right[next_site - block.begin], next_site, false);
-  const Lanes variance = TwoSidedState(left, right).variance;
-  return (variance[0] - variance[1] * (q[0] / q[1])) * series.inverse_weight;
+  const TwoSidedState both(left, right);
+  const auto of_spline = [&](Lanes variance) {
+    return (variance[0] - variance[1] * (q[0] / q[1])) * series.inverse_weight;
+  };
+  if (derivative == 0) return of_spline(both.variance);
+  const double of_slope = of_spline(both.slope_variance) * square(series.inverse_range);
+  if (derivative == 1) return of_slope;
+  // The process has no second derivative. So the higher ones get the variance of the equivalent
+  // kernel (Silverman 1984), whose squared width is the ratio of the first two.
+  const double inverse_square = of_slope / of_spline(both.variance);
+  return of_slope * inverse_square * (derivative == 2 ? 0.25 : 0.75 * inverse_square);
 }
 
 void NaturalFit::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
   const Sites& sites = series_->data.sites;
   const AxisQueries points(queries, *series_->data.axis, workers);
   const KalmanFilters* filters = outputs.variance ? &variance_filters(workers) : nullptr;
-  workers.for_ranges(points.size(), KalmanFilters::kBlock, filters ? 40 : 6,
-                     [&](Index begin, Index end) {
-                       const double* x = points.x() + begin;
-                       std::array<Index, KalmanFilters::kBlock> next;
-                       std::array<double, KalmanFilters::kBlock> results;
-                       points.next_sites(begin, end, next.data());
-                       for (Index j = 0; j < end - begin; ++j)
-                         results[j] = value_at(x[j], next[j], outputs.derivative);
-                       points.order().scatter(begin, end, results.data(), outputs.value);
-                       if (!filters) return;
-                       const Scratch<KalmanFilters::Block> block;
-                       for (Index j = 0; j < end - begin; ++j) {
-                         const Index site = std::min(next[j], sites.size - 1);
-                         if (j == 0 || site >= block->end) filters->run_block(site, *block);
-                         results[j] = variance_at(x[j], next[j], *block, filters->q());
-                       }
-                       points.order().scatter(begin, end, results.data(), outputs.variance);
-                     });
+  workers.for_ranges(
+      points.size(), KalmanFilters::kBlock, filters ? 40 : 6, [&](Index begin, Index end) {
+        const double* x = points.x() + begin;
+        std::array<Index, KalmanFilters::kBlock> next;
+        std::array<double, KalmanFilters::kBlock> results;
+        points.next_sites(begin, end, next.data());
+        for (Index j = 0; j < end - begin; ++j)
+          results[j] = value_at(x[j], next[j], outputs.derivative);
+        points.order().scatter(begin, end, results.data(), outputs.value);
+        if (!filters) return;
+        const Scratch<KalmanFilters::Block> block;
+        for (Index j = 0; j < end - begin; ++j) {
+          const Index site = std::min(next[j], sites.size - 1);
+          if (j == 0 || site >= block->end) filters->run_block(site, *block);
+          results[j] = variance_at(x[j], next[j], *block, filters->q(), outputs.derivative);
+        }
+        points.order().scatter(begin, end, results.data(), outputs.variance);
+      });
 }
 
 ErrorSums NaturalFit::visit_rows(const Visit& visit, Workers& workers) const {

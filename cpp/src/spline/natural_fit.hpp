@@ -66,7 +66,7 @@ class NaturalFit final : public SplineSmoother {
   [[nodiscard]] double value_at(double x, Index next_site, int derivative) const;
   [[nodiscard]] const KalmanFilters& variance_filters(Workers& workers) const;
   [[nodiscard]] double variance_at(double x, Index next_site, const KalmanFilters::Block& block,
-                                   Lanes q) const;
+                                   Lanes q, int derivative) const;
 
   std::shared_ptr<const SplineSeries> series_;
   KalmanFilters filters_;

@@ -74,13 +74,17 @@ double PenalizedFit::value_at(BSplineBasis::Place place, int derivative) const {
   return value;
 }
 
-double PenalizedFit::variance_at(BSplineBasis::Place place) const {
+double PenalizedFit::variance_at(BSplineBasis::Place place, int derivative) const {
   const int terms = problem_->basis.degree() + 1;
   Polynomial splines;
   for (int j = 0; j < terms; ++j)
-    splines[j] = extended_at(problem_->basis.polynomial(place.interval, j), terms, place.t, 0);
-  return variance_of(solution_.covariance_roots[place.interval], splines.data(), terms) *
-         problem_->scale.weight_scale;
+    splines[j] =
+        extended_at(problem_->basis.polynomial(place.interval, j), terms, place.t, derivative);
+  double variance = variance_of(solution_.covariance_roots[place.interval], splines.data(), terms) *
+                    problem_->scale.weight_scale;
+  for (int order = 0; order < derivative; ++order)
+    variance *= square(problem_->basis.per_unit(place.interval));
+  return variance;
 }
 
 void PenalizedFit::evaluate(const Queries& queries, const Outputs& outputs,
@@ -92,7 +96,9 @@ void PenalizedFit::evaluate(const Queries& queries, const Outputs& outputs,
           const auto place = problem_->basis.locate(x[i]);
           outputs.value[i] =
               outputs.derivative == 0 ? value_at(place, 0) : value_at(place, outputs.derivative);
-          if (outputs.variance) outputs.variance[i] = variance_at(place);
+          if (!outputs.variance) continue;
+          outputs.variance[i] =
+              outputs.derivative == 0 ? variance_at(place) : variance_at(place, outputs.derivative);
         }
       });
 }

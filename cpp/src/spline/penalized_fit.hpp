@@ -56,7 +56,7 @@ class PenalizedFit final : public SplineSmoother {
 
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] double value_at(BSplineBasis::Place place, int derivative) const;
-  [[nodiscard]] double variance_at(BSplineBasis::Place place) const;
+  [[nodiscard]] double variance_at(BSplineBasis::Place place, int derivative = 0) const;
   [[nodiscard]] RowFit row_fit(Index row, bool leave_out, Workers& workers) const;
   [[nodiscard]] double refit_without(Index row, Workers& workers) const;
 

@@ -18,15 +18,15 @@ void require_finite(const double* values, Index size) {
 
 }  // namespace
 
-void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool some_missing,
-                       const Outputs& outputs, Workers& workers) {
+void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool some_missing,
+                       const Outputs& outputs) {
   const Index size = queries.x.rows();
   const Index columns = outputs.derivative > 0 ? queries.x.cols() : 1;
   if (!some_missing) {
     if (size == 0) return;
-    smoother.evaluate(queries, outputs, workers);
+    evaluate(queries, outputs);
     require_finite(outputs.value, size * columns);
-    if (outputs.variance) require_finite(outputs.variance, size);
+    if (outputs.variance) require_finite(outputs.variance, size * columns);
     return;
   }
   std::vector<Index> present;
@@ -35,10 +35,10 @@ void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool so
   }
   const Eigen::MatrixXd x = queries.x(present, Eigen::indexing::all);
   Eigen::MatrixXd value(x.rows(), columns);
-  Eigen::MatrixXd variance(x.rows(), outputs.variance ? 1 : 0);
+  Eigen::MatrixXd variance(x.rows(), outputs.variance ? columns : 0);
   evaluate_anywhere(
-      smoother, {x}, false,
-      {value.data(), outputs.variance ? variance.data() : nullptr, outputs.derivative}, workers);
+      evaluate, {x}, false,
+      {value.data(), outputs.variance ? variance.data() : nullptr, outputs.derivative});
   const auto spread = [&](const Eigen::MatrixXd& from, double* to) {
     Eigen::Map<Eigen::MatrixXd> all_rows(to, size, from.cols());
     all_rows.setConstant(std::numeric_limits<double>::quiet_NaN());

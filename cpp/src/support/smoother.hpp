@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "planish/model.hpp"
 #include "support/rows.hpp"
 #include "support/workers.hpp"
@@ -14,9 +16,14 @@ struct Queries {
 
 /// Where results go, one a query.
 struct Outputs {
-  double* value = nullptr;     ///< A derivative has one column a predictor.
-  double* variance = nullptr;  ///< Optional: the fit's variance for a sigma of one
+  double* value = nullptr;
+  double* variance = nullptr;  ///< Optional: that of the value, for a sigma of one
   int derivative = 0;
+
+  /// The elements in each. A derivative has one column a predictor.
+  [[nodiscard]] Index size(const Queries& queries) const {
+    return derivative > 0 ? queries.x.size() : queries.x.rows();
+  }
 };
 
 /// The weighted sum of squared residuals, and what it must be divided by to estimate sigma squared.
@@ -39,10 +46,14 @@ class Smoother {
   [[nodiscard]] virtual ResidualSum residual_sum(Workers& workers) const = 0;
   /// Throws unless the model has a derivative of this order, which is at least one.
   virtual void check_derivative(int order) const = 0;
+  /// Each row's weight for robustness, in input order; empty if there are none.
+  [[nodiscard]] virtual Eigen::VectorXd robustness_weights() const { return {}; }
 };
 
+using Evaluation = std::function<void(const Queries&, const Outputs&)>;
+
 /// Evaluates at checked queries: NaN where one is missing, and an error on overflow.
-void evaluate_anywhere(const Smoother& smoother, const Queries& queries, bool some_missing,
-                       const Outputs& outputs, Workers& workers);
+void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool some_missing,
+                       const Outputs& outputs);
 
 }  // namespace planish::detail

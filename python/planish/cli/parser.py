@@ -15,7 +15,8 @@ examples:
   planish smooth --example co2 --plot co2.png
   planish smooth prices.csv --x Date --y Close --span 0.1 -o smooth.csv
   planish smooth prices.csv --method smoothing-spline --interval 0.95
-  planish smooth survey.xlsx --x east --x north --y depth --span auto
+  planish smooth survey.xlsx --x east --x north --y depth
+  planish smooth --example co2 --span 0.3 --derivative --grid 100
 """
 _COMPARE_EXAMPLES = """\
 examples:
@@ -68,7 +69,7 @@ def _smoothing(text: str) -> str | float | list[float]:
 
 #: The estimators' parameters that `smooth` passes on: their types and their help.
 METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "span": (_smoothing, "loess: share of the rows in each window (default 0.75)"),
+    "span": (_smoothing, "loess: share of the rows in each window (default auto)"),
     "neighbors": (int, "loess: number of rows in each window, in place of --span"),
     "robust_iterations": (int, "loess: refits that down-weight outliers (default 0)"),
     "kernel": (str, "loess, kernel: tricube, epanechnikov, biweight, triangular or uniform"),
@@ -76,7 +77,7 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "k": (_smoothing, "knn: number of neighbours (default auto)"),
     "lam": (_smoothing, "splines: weight of the penalty (default auto)"),
     "df": (float, "splines: degrees of freedom, in place of --lam"),
-    "n_basis": (int, "penalized-spline: number of B-splines (default 40)"),
+    "n_basis": (int, "penalized-spline: number of B-splines (default: chosen from the data)"),
     "penalty_order": (int, "penalized-spline: order of the differences (default 2)"),
     "spread": (_distance, "rbf: distance at which a unit answers one half (default auto)"),
     "ridge": (_smoothing, "rbf: penalty on the weights (default auto)"),
@@ -87,6 +88,7 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
         str,
         "what a search minimises: auto (default), loo, gcv, aicc, or for splines reml",
     ),
+    "errors": (str, "auto (default), or independent for the textbook's bands"),
 }
 
 
@@ -172,7 +174,22 @@ def _add_smooth(commands: Any) -> None:
         "--interval",
         type=float,
         metavar="LEVEL",
-        help="add the columns lower and upper: a confidence band, such as 0.95",
+        help="add the columns lower and upper: a band, such as 0.95",
+    )
+    parser.add_argument(
+        "--interval-kind",
+        choices=["confidence", "prediction", "simultaneous"],
+        metavar="KIND",
+        help="confidence (default) holds the curve at each point, simultaneous all of it at once, "
+        "and prediction a new row",
+    )
+    parser.add_argument(
+        "--derivative",
+        action="store_true",
+        help="add the slope, per day for dates, and its standard error; --plot then draws it too",
+    )
+    parser.add_argument(
+        "--grid", type=int, metavar="N", help="write N evenly spaced x in place of the rows"
     )
     options = parser.add_argument_group(
         "options of the methods",

@@ -3,14 +3,20 @@
 import argparse
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from planish._methods import METHODS
+from planish._types import Floats
 from planish.cli import output
 from planish.cli.columns import read_columns
 from planish.cli.parser import METHOD_OPTIONS, option_name
 from planish.cli.streams import STANDARD, note
-from planish.estimators.summary import smoothing_choices
+from planish.estimators.summary import describe_noise, smoothing_choices
+
+_USUAL_LEVEL = 0.95
+_MOST_POINTS = 10_000_000
+_HOUR = pd.Timedelta(hours=1)
 
 
 def _estimator(arguments: argparse.Namespace) -> Any:
@@ -25,7 +31,68 @@ def _estimator(arguments: argparse.Namespace) -> Any:
                 f"{option_name(name)} does not apply to --method {arguments.method}, "
                 f"which takes {offered}"
             )
+    if "span" in known and "neighbors" not in options:
+        options.setdefault("span", "auto")
     return method.make(**options, n_jobs=arguments.jobs)
+
+
+def _level(arguments: argparse.Namespace) -> float | None:
+    level: float | None = arguments.interval
+    if level is not None and not 0 < level < 1:
+        raise ValueError(f"--interval must be between 0 and 1, such as 0.95; got {level:g}")
+    return _USUAL_LEVEL if level is None and arguments.interval_kind else level
+
+
+def _check_predictors(arguments: argparse.Namespace, count: int) -> None:
+    if arguments.plot and count > 2:
+        raise ValueError(f"--plot needs one or two columns in --x; got {count}")
+    if arguments.grid is not None and not 2 <= arguments.grid <= _MOST_POINTS ** (1 / count):
+        raise ValueError(
+            f"--grid must be at least 2, and give at most {_MOST_POINTS:,} points; got "
+            f"{arguments.grid} for each of {count} column(s) in --x"
+        )
+
+
+def _grid(x: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Give all combinations of so many even steps along each column."""
+    steps: list[Any] = []
+    for _, column in x.items():
+        low, high = column.min(), column.max()
+        if isinstance(low, pd.Timestamp):
+            dates = pd.date_range(low, high, count, unit="ns" if high - low < _HOUR else "us")
+            steps.append(dates.round("s") if (high - low) / count > _HOUR else dates)
+        else:
+            steps.append(low + np.linspace(0, 1, count) * (high - low))
+    return pd.MultiIndex.from_product(steps, names=list(x.columns)).to_frame(index=False)
+
+
+def _results(
+    model: Any, x: pd.DataFrame, level: float | None, kind: str, with_slope: bool
+) -> dict[str, Floats]:
+    results = {"fitted": model.predict(x)}
+    if level is not None:
+        results["lower"], results["upper"] = model.predict_interval(x, level, kind)
+    if not with_slope:
+        return results
+    slopes, errors = (part.reshape(len(x), -1) for part in model.derivative(x, return_std=True))
+    for j, column in enumerate(x.columns):
+        name = "derivative" if x.shape[1] == 1 else f"derivative_{column}"
+        results[name], results[f"{name}_se"] = slopes[:, j], errors[:, j]
+    if level is not None and x.shape[1] == 1:
+        ends = model.predict_interval(x, level, _kind_for_slope(kind), derivative=1)
+        results["derivative_lower"], results["derivative_upper"] = ends
+    return results
+
+
+def _kind_for_slope(kind: str) -> str:
+    return "confidence" if kind == "prediction" else kind
+
+
+def _draw(model: Any, name: str, level: float | None, kind: str, with_slope: bool) -> None:
+    with output.drawing(name, 1 + with_slope) as axes:
+        model.plot(level=level, kind=kind, ax=axes[0] if with_slope else axes)
+        if with_slope:
+            model.plot(level=level, kind=_kind_for_slope(kind), derivative=1, ax=axes[1])
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -35,10 +102,7 @@ def run(arguments: argparse.Namespace) -> None:
     destination = STANDARD if arguments.output is None else arguments.output
     inputs = filter(None, [arguments.file])
     output.check_destinations(destination, arguments.plot, inputs, prints=False)
-    if arguments.interval is not None and not 0 < arguments.interval < 1:
-        raise ValueError(
-            f"--interval must be between 0 and 1, such as 0.95; got {arguments.interval:g}"
-        )
+    level, kind = _level(arguments), arguments.interval_kind or "confidence"
     model = _estimator(arguments)
     columns = read_columns(arguments.file, arguments)
     table = columns.frame
@@ -49,15 +113,16 @@ def run(arguments: argparse.Namespace) -> None:
         left_out["zero volume"] = int((columns.idle & y.notna() & ~no_x).sum())
         y = y.mask(columns.idle)
     note(columns.describe(left_out))
-    if arguments.plot and x.shape[1] > 2:
-        raise ValueError(f"--plot needs one or two columns in --x; got {x.shape[1]}")
-    results = {"fitted": model.fit(x, y).predict(x)}
-    if arguments.interval is not None:
-        results["lower"], results["upper"] = model.predict_interval(x, arguments.interval)
+    _check_predictors(arguments, x.shape[1])
+    model.fit(x, y)
+    if arguments.grid is not None:
+        table = x = _grid(x, arguments.grid)
+    results = _results(model, x, level, kind, arguments.derivative)
     choices = "; ".join(f"{name} {text}" for name, text in smoothing_choices(model).items())
     note(f"{arguments.method}: {choices}")
+    if noise := describe_noise(model):
+        note(f"noise: {noise}")
     if arguments.plot:
-        with output.drawing(arguments.plot) as ax:
-            model.plot(level=arguments.interval, ax=ax)
+        _draw(model, arguments.plot, level, kind, arguments.derivative and x.shape[1] == 1)
     table = table.rename(columns={name: f"{name} (input)" for name in results})
     output.write_csv(pd.concat([table, pd.DataFrame(results, table.index)], axis=1), destination)

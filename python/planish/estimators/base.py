@@ -16,7 +16,8 @@ from planish._progress import Progress
 from planish._training_data import TrainingData
 from planish._types import Data, Floats
 from planish.estimators import storage
-from planish.estimators.selection import EdgeWarning, Selection
+from planish.estimators.noise import Noise
+from planish.estimators.selection import IS_FORECASTING, EdgeWarning, Selection
 from planish.estimators.summary import summarize
 
 if TYPE_CHECKING:
@@ -24,8 +25,11 @@ if TYPE_CHECKING:
 
 ModelT = TypeVar("ModelT", bound=core.Model)
 
-CRITERIA = core.Criterion.__members__
+CRITERIA: dict[str, core.Criterion] = {
+    name: getattr(core.Criterion, name) for name in ("auto", "loo", "gcv", "aicc", "reml")
+}
 KERNELS = core.Kernel.__members__
+ERRORS = core.Errors.__members__
 _INTERVAL_KINDS = core.IntervalKind.__members__
 
 
@@ -34,6 +38,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     n_jobs: int | None
     criterion: str
+    errors: str
     selection_: Selection | None
 
     #: The smoothing parameters. A search's curve runs over the first that is not fixed.
@@ -167,7 +172,13 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
 
     @property
     def _criterion(self) -> core.Criterion:
+        if IS_FORECASTING.get() and _options.is_auto(self.criterion):
+            return core.Criterion.predictive
         return _options.choice("criterion", self.criterion, CRITERIA)
+
+    @property
+    def _errors(self) -> core.Errors:
+        return _options.choice("errors", self.errors, ERRORS)
 
     @property
     def _model(self) -> ModelT:
@@ -245,11 +256,11 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         return self._model.predict(queries, self._threads)
 
     def predict_interval(
-        self, X: Data, level: float = 0.95, kind: str = "confidence"
+        self, X: Data, level: float = 0.95, kind: str = "confidence", *, derivative: int = 0
     ) -> tuple[Floats, Floats]:
-        """Give the lower and upper ends of a pointwise interval at each point.
+        """Give the lower and upper ends of an interval at each point.
 
-        The intervals ignore smoothing bias and assume independent errors.
+        Under ``errors="auto"`` it allows for the noise that `noise_` reports, and for bias.
 
         Parameters
         ----------
@@ -257,25 +268,41 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             The points.
         level : float
             The coverage, between 0 and 1.
-        kind : {"confidence", "prediction"}
-            For the curve, or for a new row of weight one.
+        kind : {"confidence", "prediction", "simultaneous"}
+            For the curve at each point, a new row of weight one, or the whole curve at once.
+        derivative : int
+            The order of a derivative to give the interval for, on one predictor.
 
         Examples
         --------
         >>> import planish
         >>> model = planish.Loess(span=1, degree=1).fit(range(8), [0, 2, 1, 4, 3, 6, 5, 8])
         >>> [end.round(1) for end in model.predict_interval([3.5])]
-        [array([2.2]), array([4.8])]
+        [array([2.1]), array([4.9])]
         """
         queries, coverage = self._queries(X), _options.number("level", level)
         what = _options.choice("kind", kind, _INTERVAL_KINDS)
-        return self._model.interval(queries, coverage, what, self._threads)
+        order = _options.at_least("derivative", derivative, 0)
+        return self._model.interval(queries, coverage, what, order, self._threads)
 
-    def derivative(self, X: Data, order: int = 1) -> Floats:
+    @overload
+    def derivative(self, X: Data, order: int = 1, return_std: Literal[False] = False) -> Floats: ...
+    @overload
+    def derivative(
+        self, X: Data, order: int = 1, *, return_std: Literal[True]
+    ) -> tuple[Floats, Floats]: ...
+    @overload
+    def derivative(
+        self, X: Data, order: int, return_std: bool
+    ) -> Floats | tuple[Floats, Floats]: ...
+    def derivative(
+        self, X: Data, order: int = 1, return_std: bool = False
+    ) -> Floats | tuple[Floats, Floats]:
         """Give a derivative in the units of X, per day for dates.
 
         A local model gives that of its local polynomial. With several predictors, order 1 gives
-        the gradient, of shape ``(n, p)``.
+        the gradient, of shape ``(n, p)``. With ``return_std``, also return the standard errors,
+        which under ``errors="auto"`` include the bias.
 
         Examples
         --------
@@ -283,9 +310,12 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> planish.Loess().fit(range(9), [i * i for i in range(9)]).derivative([1, 4])
         array([2., 8.])
         """
-        queries = self._queries(X)
-        values = self._model.derivative(queries, _options.whole("order", order), self._threads)
-        return values[:, 0] if self.n_features_in_ == 1 else values
+        arguments = self._queries(X), _options.whole("order", order), self._threads
+        columns = 0 if self.n_features_in_ == 1 else slice(None)
+        if _options.flag("return_std", return_std):
+            values, errors = self._model.estimate_derivative(*arguments)
+            return values[:, columns], errors[:, columns]
+        return self._model.derivative(*arguments)[:, columns]
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """Give R² over the rows where neither X nor y is missing.
@@ -319,6 +349,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
           rows               8 used, 1 left out
           df                 3.367
           sigma              2.037
+          noise              independent, of one size
           R²                 0.6399
           leave-one-out MSE  5.877
         """
@@ -329,6 +360,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         *,
         level: float | None = 0.95,
         kind: str = "confidence",
+        derivative: int = 0,
         color: Any = None,
         label: str | None = None,
         ax: "Axes | None" = None,
@@ -343,7 +375,9 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         """
         from planish import plot
 
-        return plot.fit(self, level=level, kind=kind, color=color, label=label, ax=ax)
+        return plot.fit(
+            self, level=level, kind=kind, derivative=derivative, color=color, label=label, ax=ax
+        )
 
     @property
     def data_(self) -> TrainingData:
@@ -430,6 +464,29 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         1.5
         """
         return float(self._model.diagnostics(self._threads).leverage.sum())
+
+    @property
+    def noise_(self) -> Noise:
+        """How the noise is correlated, and its size at any x.
+
+        Examples
+        --------
+        >>> import numpy as np, planish
+        >>> y = np.convolve(np.random.default_rng(0).normal(size=2000), [1, 1], "same")
+        >>> round(planish.Loess().fit(range(2000), y).noise_.correlation, 1)
+        0.5
+        """
+        found = self._model.noise_structure(self._threads)
+        # A later fit of this estimator must not change what the noise says.
+        frozen = object.__new__(type(self))
+        frozen.__dict__ = self.__dict__.copy()
+        unit = "" if self._axes[0].kind == "numbers" else " days"
+        return Noise(
+            found.correlation, found.size_varies, found.period or None, frozen._noise_sd, unit
+        )
+
+    def _noise_sd(self, X: Data) -> Floats:
+        return self._model.noise_sd(self._queries(X), self._threads)
 
     @property
     def sigma_(self) -> float:

@@ -26,6 +26,8 @@ class KernelRegression(Smoother[core.KernelRegression]):
         Divide each of several predictors by its trimmed standard deviation.
     criterion : {"auto", "loo", "gcv", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -58,6 +60,7 @@ class KernelRegression(Smoother[core.KernelRegression]):
         degree: int = 0,
         scale: bool = True,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.bandwidth = bandwidth
@@ -65,6 +68,7 @@ class KernelRegression(Smoother[core.KernelRegression]):
         self.degree = degree
         self.scale = scale
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     @property
@@ -78,5 +82,6 @@ class KernelRegression(Smoother[core.KernelRegression]):
             degree=_options.whole("degree", self.degree),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
+            errors=self._errors,
         )
         return core.KernelRegression(call, options)

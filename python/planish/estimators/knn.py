@@ -25,6 +25,8 @@ class KNNRegression(Smoother[core.KNNRegression]):
         Divide each of several predictors by its trimmed standard deviation.
     criterion : {"auto", "loo", "gcv", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -55,12 +57,14 @@ class KNNRegression(Smoother[core.KNNRegression]):
         weights: str = "uniform",
         scale: bool = True,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.k = k
         self.weights = weights
         self.scale = scale
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KNNRegression:
@@ -69,5 +73,6 @@ class KNNRegression(Smoother[core.KNNRegression]):
             weights=_options.choice("weights", self.weights, _RANK_WEIGHTS),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
+            errors=self._errors,
         )
         return core.KNNRegression(call, options)

@@ -36,6 +36,8 @@ class Loess(Smoother[core.Loess]):
         Divide each of several predictors by its trimmed standard deviation.
     criterion : {"auto", "loo", "gcv", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -71,6 +73,7 @@ class Loess(Smoother[core.Loess]):
         surface: str = "exact",
         scale: bool = True,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.span = span
@@ -81,6 +84,7 @@ class Loess(Smoother[core.Loess]):
         self.surface = surface
         self.scale = scale
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
@@ -95,6 +99,7 @@ class Loess(Smoother[core.Loess]):
             surface=_options.choice("surface", self.surface, _SURFACES),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
+            errors=self._errors,
         )
         return core.Loess(call, options)
 

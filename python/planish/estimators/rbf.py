@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from planish import _input, _options
 from planish._core import core
 from planish._types import Distance, Floats, Smoothing
-from planish.estimators.base import Smoother
+from planish.estimators.base import ERRORS, Smoother
 
 _SOLVERS = core.Solver.__members__
 _UNIT_FIELDS = ("centers", "spreads", "coefficients", "intercept")
@@ -104,6 +104,8 @@ class RBFNetwork(_Network):
         Divide each of several predictors by its trimmed standard deviation.
     criterion : {"auto", "loo", "gcv", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -147,6 +149,7 @@ class RBFNetwork(_Network):
         random_state: int | np.random.RandomState | None = 0,
         scale: bool = True,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.n_centers = n_centers
@@ -159,6 +162,7 @@ class RBFNetwork(_Network):
         self.random_state = random_state
         self.scale = scale
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _seed(self) -> int:
@@ -185,6 +189,7 @@ class RBFNetwork(_Network):
             seed=self._seed(),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
+            errors=self._errors,
         )
         model = core.RBFNetwork(call, options)
         if not model.converged:
@@ -204,7 +209,10 @@ class RBFNetwork(_Network):
         self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
     ) -> core.RBFModel:
         options = core.RBFOptions(
-            spread=chosen["spread"], ridge=chosen["ridge"], scale=bool(params["scale"])
+            spread=chosen["spread"],
+            ridge=chosen["ridge"],
+            scale=bool(params["scale"]),
+            errors=ERRORS[params["errors"]],
         )
         return core.RBFNetwork.restore(call, options, *(chosen[name] for name in _UNIT_FIELDS))
 
@@ -226,6 +234,8 @@ class ExactRBFNetwork(_Network):
         Divide each of several predictors by its trimmed standard deviation.
     criterion : {"auto", "loo", "gcv", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -253,12 +263,14 @@ class ExactRBFNetwork(_Network):
         ridge: Smoothing = "auto",
         scale: bool = True,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.spread = spread
         self.ridge = ridge
         self.scale = scale
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
@@ -267,5 +279,6 @@ class ExactRBFNetwork(_Network):
             ridge=_options.smoothing("ridge", self.ridge),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
+            errors=self._errors,
         )
         return core.ExactRBFNetwork(call, options)

@@ -1,5 +1,6 @@
 """The outcome of a search for the smoothing."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,18 @@ import numpy as np
 from planish._core import core
 from planish._types import Floats
 
-CRITERION_NAMES = {"loo": "leave-one-out", "gcv": "GCV", "aicc": "AICc", "reml": "REML"}
+CRITERION_NAMES = {
+    "loo": "leave-one-out",
+    "gcv": "GCV",
+    "aicc": "AICc",
+    "reml": "REML",
+    "cp": "Mallows' Cp",
+}
+
+
+#: While this is set, ``criterion="auto"`` aims at the next row and takes the noise as independent.
+#: It is no parameter, so that it also reaches an estimator inside a pipeline.
+IS_FORECASTING = ContextVar("IS_FORECASTING", default=False)
 
 
 class EdgeWarning(UserWarning):
@@ -33,7 +45,8 @@ class Selection:
     parameter : str
         The parameter that was searched.
     criterion : str
-        What was scored: ``"loo"``, ``"gcv"``, ``"aicc"`` or ``"reml"``.
+        What was scored: ``"loo"``, ``"gcv"``, ``"aicc"``, ``"reml"``, or under correlated noise
+        ``"cp"``.
     values, scores : ndarray
         The values in ascending order, and their scores: infinite where a value cannot be used.
     exact : ndarray of bool
@@ -48,6 +61,8 @@ class Selection:
         How many times it found the rows to be entered; they then count once.
     noiseless : bool
         Whether it found no noise in y, and left the fit free to interpolate.
+    correlation : float
+        That of the noise at neighbouring x, which it allowed for; 0 if it found none.
 
     Examples
     --------
@@ -69,6 +84,7 @@ class Selection:
     automatic: bool = False
     copies: float = 1.0
     noiseless: bool = False
+    correlation: float = 0.0
 
     @classmethod
     def _from_core(cls, parameter: str, found: core.Selection) -> Self:
@@ -84,6 +100,7 @@ class Selection:
             found.automatic,
             found.copies,
             found.noiseless,
+            found.correlation,
         )
 
     @property
@@ -100,7 +117,11 @@ class Selection:
         words = CRITERION_NAMES[self.criterion]
         if self.noiseless:
             return f"{words}, since y shows no noise"
-        if self.automatic and self.criterion != "loo":
+        if self.correlation and self.criterion == "cp":
+            return f"{words}, for noise whose neighbours correlate by {self.correlation:.2g}"
+        if self.automatic and self.criterion == "gcv":
+            words += ", since the curve has much detail"
+        elif self.automatic and self.criterion != "loo":
             guard = "with a guard" if self.criterion == "reml" else "which guards"
             words += f", {guard} against interpolating noise"
         if self.copies > 1 and self.criterion != "loo":

@@ -71,6 +71,8 @@ class SmoothingSpline(_Spline[core.SmoothingSpline]):
         Degrees of freedom in place of ``lam``: from 2 to the number of distinct x.
     criterion : {"auto", "gcv", "loo", "aicc", "reml"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -98,11 +100,13 @@ class SmoothingSpline(_Spline[core.SmoothingSpline]):
         *,
         df: float | None = None,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.lam = lam
         self.df = df
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.SmoothingSpline:
@@ -110,6 +114,7 @@ class SmoothingSpline(_Spline[core.SmoothingSpline]):
             lam=_options.smoothing("lam", self.lam),
             df=self._df,
             criterion=self._criterion,
+            errors=self._errors,
         )
         return core.SmoothingSpline(call, options)
 
@@ -135,6 +140,8 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         Of the differences that are penalised, 1 to 4.
     criterion : {"auto", "reml", "gcv", "loo", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
+    errors : {"auto", "independent"}
+        ``"auto"`` allows for correlated or unequal noise and for bias; the other is the textbook's.
     n_jobs : int, optional
         Threads; all usable cores by default. The result does not depend on it.
 
@@ -165,6 +172,7 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         degree: int = 3,
         penalty_order: int = 2,
         criterion: str = "auto",
+        errors: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.lam = lam
@@ -173,6 +181,7 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         self.degree = degree
         self.penalty_order = penalty_order
         self.criterion = criterion
+        self.errors = errors
         self.n_jobs = n_jobs
 
     def _core_options(self) -> core.PenalizedSplineOptions:
@@ -183,6 +192,7 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
             degree=_options.whole("degree", self.degree),
             penalty_order=_options.whole("penalty_order", self.penalty_order),
             criterion=self._criterion,
+            errors=self._errors,
         )
 
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.PenalizedSpline:

@@ -179,6 +179,9 @@ def restore(estimator: "Smoother[Any]", state: Any) -> None:
             raise ValueError("it has no format version")
         elif _checksum(state) != state["checksum"]:
             raise ValueError("its parameters or its numbers do not match their checksum")
+        # A model from before there was a choice keeps the errors that it had.
+        for params in [state["params"], *([state["fit"]["params"]] if state["fit"] else [])]:
+            params.setdefault("errors", "independent")
         vars(estimator).update(state["others"] | state["params"])
         if state["fit"] is not None:
             _restore_fit(estimator, state["fit"])

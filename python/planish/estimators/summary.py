@@ -10,6 +10,8 @@ from planish.estimators.selection import CRITERION_NAMES
 if TYPE_CHECKING:
     from planish.estimators.base import Smoother
 
+_FEWEST_ROWS_WITH_NOISE = 3
+
 
 class _Report(str):
     """Text that a prompt or a notebook shows as it is."""
@@ -38,6 +40,14 @@ def smoothing_choices(model: "Smoother[Any]") -> dict[str, str]:
     return {name: f"{value:.6g}, {_how_chosen(model, name)}" for name, value in values.items()}
 
 
+def describe_noise(model: "Smoother[Any]") -> str | None:
+    """Say what the noise is like, unless the rows are too few to show any."""
+    if len(model._model.y) - model.n_missing_ < _FEWEST_ROWS_WITH_NOISE:
+        return None
+    is_ignored = model._fit_params["errors"] == "independent"
+    return model.noise_.description + ("; the errors ignore this" if is_ignored else "")
+
+
 def summarize(model: "Smoother[Any]") -> str:
     """Write the report. Its averages are weighted, over the rows that were used."""
     y, weights, residuals = model._model.y, model._model.sample_weight, model.residuals_
@@ -57,6 +67,7 @@ def summarize(model: "Smoother[Any]") -> str:
         "rows": f"{used.sum():,} used, {model.n_missing_:,} left out",
         "df": f"{model.df_:.4g}",
         "sigma": "none: the fit interpolates" if np.isnan(model.sigma_) else f"{model.sigma_:.4g}",
+        **({"noise": noise} if (noise := describe_noise(model)) else {}),
         "R²": f"{1 - mean(residuals**2) / variance:.4f}" if variance else "none: y is constant",
         "leave-one-out MSE": f"{mean(model.loo_residuals_**2):.4g}",
     }

@@ -8,6 +8,7 @@ import numpy as np
 from planish import _options
 from planish._methods import REGRESSORS
 from planish._types import Floats
+from planish.estimators.selection import IS_FORECASTING
 from planish.forecast.reach import Reach
 
 _FARTHEST = 100_000
@@ -58,7 +59,11 @@ class Problem:
         else:
             x = np.column_stack([steps[lag : lag - self.lags] for lag in range(self.lags)])
             y = steps[self.lags :].copy()
-        estimator.fit(x, y)
+        before = IS_FORECASTING.set(True)
+        try:
+            estimator.fit(x, y)
+        finally:
+            IS_FORECASTING.reset(before)
         return estimator
 
     def forecast(self, estimator: Any, values: Floats, horizon: int) -> Floats:

@@ -14,7 +14,13 @@ from planish.plot import _canvas, _legend
 from planish.plot._fit import curve_points
 from planish.plot._protocols import Fitted
 
-_SCORES = {"loo": "leave-one-out MSE", "gcv": "GCV", "aicc": "AICc", "reml": "REML score a row"}
+_SCORES = {
+    "loo": "leave-one-out MSE",
+    "gcv": "GCV",
+    "aicc": "AICc",
+    "reml": "REML score a row",
+    "cp": "Mallows' Cp",
+}
 
 
 def selection(model: Fitted, *, ax: Axes | None = None) -> Axes:

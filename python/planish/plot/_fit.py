@@ -62,12 +62,39 @@ def draw_line(ax: Axes, model: Fitted, **style: Any) -> Any:
     return line.get_color()
 
 
-def _draw_band(ax: Axes, model: Fitted, level: float, kind: str, **style: Any) -> None:
+def _draw_band(
+    ax: Axes, model: Fitted, level: float, kind: str, derivative: int, **style: Any
+) -> None:
     data, points = model.data_, curve_points(only_predictor(model))
     place = _canvas.positions(ax, data.axes[0], points)
-    lower, upper = model.predict_interval(data.points(points), level, kind)
-    with _canvas.in_view(ax, place, _near_the_data(np.array([lower, upper]), model)):
-        ax.fill_between(place, lower, upper, alpha=0.25, lw=0, zorder=2.5, **style)
+    ends = np.array(model.predict_interval(data.points(points), level, kind, derivative=derivative))
+    with _canvas.in_view(ax, place, ends if derivative else _near_the_data(ends, model)):
+        ax.fill_between(place, *ends, alpha=0.25, lw=0, zorder=2.5, **style)
+
+
+def _has_band(model: Fitted) -> bool:
+    if not np.isnan(model.sigma_):
+        return True
+    data = model.data_
+    weights = 1 if data.sample_weight is None else data.sample_weight
+    return model.errors == "auto" and bool(
+        (~np.isnan(data.y + data.x[:, 0]) & (weights > 0)).sum() > 2
+    )
+
+
+def _draw_derivative(ax: Axes, model: Fitted, order: int, **style: Any) -> None:
+    data, points = model.data_, curve_points(only_predictor(model))
+    values = model.derivative(data.points(points), order)
+    ax.plot(_canvas.positions(ax, data.axes[0], points), values, lw=1.8, zorder=3, **style)
+    ax.axhline(0, color="0.6", lw=0.8)
+
+
+def _name_of_y(model: Fitted, derivative: int) -> str:
+    data = model.data_
+    if not derivative:
+        return data.y_name
+    unit = data.x_names[0] if data.axes[0].kind == "numbers" else "day"
+    return f"{data.y_name} per {unit}" + (f", derivative {derivative}" if derivative > 1 else "")
 
 
 def fit(
@@ -75,6 +102,7 @@ def fit(
     *,
     level: float | None = 0.95,
     kind: str = "confidence",
+    derivative: int = 0,
     color: Any = None,
     label: str | None = None,
     ax: Axes | None = None,
@@ -87,8 +115,10 @@ def fit(
         Rows that a robust fit has down-weighted are marked.
     level : float or None
         The band's coverage, or None for no band.
-    kind : {"confidence", "prediction"}
+    kind : {"confidence", "prediction", "simultaneous"}
         The kind of band.
+    derivative : int
+        The order of a derivative to draw in place of the curve and the data.
     color : Matplotlib colour, optional
         Of the curve, the band and the points.
     label : str, optional
@@ -110,16 +140,20 @@ def fit(
             "planish.plot.residuals takes any number"
         )
     ax = _canvas.axes_or_new(ax)
-    if len(data.axes) == 2:
+    if len(data.axes) == 2 and not derivative:
         draw_surface(ax, model)
         _canvas.label(ax, data.x_names[0], data.x_names[1], title(model))
         return ax
-    draw_data(ax, model, "data" if label is None else None, color)
-    color = _canvas.CURVE if color is None else color
-    draw_line(ax, model, color=color, label="fit" if label is None else _canvas.entry(label))
-    if level is not None and not np.isnan(model.sigma_):
+    line_color = _canvas.CURVE if color is None else color
+    entry = "fit" if label is None else _canvas.entry(label)
+    if derivative:
+        _draw_derivative(ax, model, derivative, color=line_color, label=entry)
+    else:
+        draw_data(ax, model, "data" if label is None else None, color)
+        draw_line(ax, model, color=line_color, label=entry)
+    if level is not None and _has_band(model):
         name = f"{100 * level:g}% {kind} band" if label is None else None
-        _draw_band(ax, model, level, kind, color=color, label=name)
-    _canvas.label(ax, data.x_names[0], data.y_name, title(model))
+        _draw_band(ax, model, level, kind, derivative, color=line_color, label=name)
+    _canvas.label(ax, data.x_names[0], _name_of_y(model, derivative), title(model))
     _legend.add(ax)
     return ax

@@ -11,6 +11,8 @@ from planish._types import Data, Floats
 class Fitted(Protocol):
     """A fitted estimator."""
 
+    errors: str
+
     @property
     def data_(self) -> TrainingData: ...
     @property
@@ -26,7 +28,10 @@ class Fitted(Protocol):
     @property
     def sigma_(self) -> float: ...
     def predict(self, X: Data) -> Floats: ...
-    def predict_interval(self, X: Data, level: float, kind: str) -> tuple[Floats, Floats]: ...
+    def derivative(self, X: Data, order: int) -> Floats: ...
+    def predict_interval(
+        self, X: Data, level: float, kind: str, *, derivative: int
+    ) -> tuple[Floats, Floats]: ...
 
 
 class Backtest(Protocol):

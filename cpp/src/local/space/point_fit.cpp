@@ -156,21 +156,29 @@ bool PointFitter::solve_quickly() {
     const double inverse = 1 / normal_(a, a);
     for (Index b = a + 1; b <= terms_; ++b) normal_(b, a) *= inverse;
   }
-  for (Index a = 0; a < terms_; ++a) {
-    equivalent_kernel_[a] = a == 0 ? 1 : 0;
-    for (Index j = 0; j < a; ++j) equivalent_kernel_[a] -= normal_(a, j) * equivalent_kernel_[j];
-  }
   for (Index a = terms_ - 1; a >= 0; --a) {
     coefficients_[a] = normal_(terms_, a);
-    equivalent_kernel_[a] /= normal_(a, a);
-    for (Index b = a + 1; b < terms_; ++b) {
-      coefficients_[a] -= normal_(b, a) * coefficients_[b];
-      equivalent_kernel_[a] -= normal_(b, a) * equivalent_kernel_[b];
-    }
+    for (Index b = a + 1; b < terms_; ++b) coefficients_[a] -= normal_(b, a) * coefficients_[b];
   }
   result_.terms = terms_;
   result_.dropped = 0;
-  return equivalent_kernel_[0] * normal_(0, 0) < kMostCancellation;
+  invert_column(0);
+  result_.unit_leverage = equivalent_kernel_[0];
+  if (weights_.term > 0) invert_column(weights_.term);
+  return result_.unit_leverage * normal_(0, 0) < kMostCancellation;
+}
+
+/// Sets the equivalent kernel of a term, from the factors that `solve_quickly` leaves.
+void PointFitter::invert_column(Index term) {
+  for (Index a = 0; a < terms_; ++a) {
+    equivalent_kernel_[a] = a == term ? 1 : 0;
+    for (Index j = 0; j < a; ++j) equivalent_kernel_[a] -= normal_(a, j) * equivalent_kernel_[j];
+  }
+  for (Index a = terms_ - 1; a >= 0; --a) {
+    equivalent_kernel_[a] /= normal_(a, a);
+    for (Index b = a + 1; b < terms_; ++b)
+      equivalent_kernel_[a] -= normal_(b, a) * equivalent_kernel_[b];
+  }
 }
 
 /// By rotations, which square nothing, and without the directions that the window does not support.
@@ -208,7 +216,9 @@ void PointFitter::solve_carefully() {
   const Eigen::MatrixXd r = pivot.cwiseSqrt().asDiagonal() * reduced.transpose();
   const auto [basis, images] = supported_basis(r.leftCols(terms_), predictors_);
   coefficients_ = basis * (images.transpose() * r.col(terms_));
-  equivalent_kernel_ = basis * basis.row(0).transpose();
+  result_.unit_leverage = basis.row(0).squaredNorm();
+  equivalent_kernel_.setZero();
+  if (weights_.term < terms_) equivalent_kernel_ = basis * basis.row(weights_.term).transpose();
   result_.terms = basis.cols();
   result_.dropped = 0;
   if (result_.terms == terms_) return;
@@ -231,7 +241,7 @@ void PointFitter::sum_shares() {
       total += share * Lanes::load(weights_.squared + first + i, count - i, 0) * share;
     }
   });
-  result_.variance = sum(total);
+  result_.variance = sum(total) / (weights_.term > 0 ? square(window_.h) : 1);
   result_.absolute_shares = sum(sizes);
 }
 
@@ -265,7 +275,6 @@ const PointFit& PointFitter::fit(const double* point, const WindowSize& size,
   const double total_weight = normal_(0, 0);
   if (!solve_quickly()) solve_carefully();
   result_.value = y_origin_ + coefficients_[0];
-  result_.unit_leverage = equivalent_kernel_[0];
   result_.remoteness = result_.unit_leverage * total_weight;
   if (spec_.degree > 0) result_.gradient = coefficients_.segment(1, predictors_) / window_.h;
   result_.variance = 0;

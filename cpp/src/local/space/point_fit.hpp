@@ -25,6 +25,7 @@ namespace planish::detail {
 struct SiteWeights {
   const Sites* sites;
   const double* squared = nullptr;
+  Index term = 0;  ///< Whose variance: 0 for the value, and from 1 on a predictor's slope
 };
 
 /// A site that has lost a row, and what remains of it.
@@ -74,6 +75,7 @@ class PointFitter {
   void expand(Index first, Index count);
   void sum_normal_equations();
   bool solve_quickly();
+  void invert_column(Index term);
   void solve_carefully();
   void sum_shares();
 

@@ -162,6 +162,7 @@ SpaceBackend::Pass::Pass(const SpaceBackend& owner, const FitRequest& request, b
     if (owner.robust_)
       robust_squares_ = squared_site_weights(data.tree, owner.robust_weights(), divisors);
     robust.squared = robust_squares_.data();
+    if (request.derivative > 0) plain.term = robust.term = 1 + request.predictor;
   }
   if (exact || !owner.problem_->spec.interpolate) return;
   mesh = &owner.mesh(workers);
@@ -173,7 +174,7 @@ SpaceBackend::Pass::Pass(const SpaceBackend& owner, const FitRequest& request, b
   fit_points(mesh->vertices(), workers, [&](Index k, const PointFit& fit) {
     at_vertices(0, k) = fit.value;
     at_vertices(1, k) = std::log(fit.unit_leverage);
-    at_vertices(2, k) = request.squares ? std::log(fit.variance) : 0;
+    at_vertices(2, k) = request.squares ? std::log(std::max(fit.variance, 1e-300)) : 0;
     at_vertices.col(k).tail(fit.gradient.size()) = fit.gradient;
   });
 }
@@ -210,11 +211,20 @@ const Mesh& SpaceBackend::mesh(Workers& workers) const {
 void SpaceBackend::evaluate(const Queries& queries, const Outputs& outputs,
                             Workers& workers) const {
   const SpaceQueries sorted(queries, *data_.design, workers);
-  const PointTree& points = sorted.points();
   FitRequest request{.derivative = outputs.derivative};
   if (outputs.variance) request.squares = SquareSum::variance;
-  const Pass pass(*this, request, false, workers);
   const bool may_swing = !queries.are_rows && Steadying::applies_to(problem_->spec);
+  // A pass finds one variance, so each slope takes its own.
+  const Index passes = outputs.variance && outputs.derivative > 0 ? queries.x.cols() : 1;
+  for (; request.predictor < passes; ++request.predictor)
+    evaluate_at(sorted.points(), request, may_swing, outputs, workers);
+}
+
+void SpaceBackend::evaluate_at(const PointTree& points, const FitRequest& request, bool may_swing,
+                               const Outputs& outputs, Workers& workers) const {
+  const Pass pass(*this, request, false, workers);
+  const double variance_scale =
+      outputs.derivative > 0 ? square(data_.scaling.factor(request.predictor)) : 1;
   const Pass for_health(*this, may_swing ? kHealthRequest : FitRequest{}, true, workers);
   const SteadyFitter::Weighting weighting{pass.final_weights(), for_health.final_weights(),
                                           data_.response.heaviest_weight()};
@@ -224,7 +234,11 @@ void SpaceBackend::evaluate(const Queries& queries, const Outputs& outputs,
     for (Index site = begin; site < end; ++site) {
       const PointFit& fit = fitter.at_site(points, site, may_swing ? &steady : nullptr);
       if (outputs.derivative == 0) points.scatter(site, site + 1, &fit.value, outputs.value);
-      if (outputs.variance) points.scatter(site, site + 1, &fit.variance, outputs.variance);
+      if (outputs.variance) {
+        const double variance = variance_scale * fit.variance;
+        points.scatter(site, site + 1, &variance,
+                       outputs.variance + request.predictor * points.rows());
+      }
       for (Index j = 0; outputs.derivative > 0 && j < points.dimension(); ++j) {
         const double slope = fit.gradient[j] * data_.scaling.factor(j);
         points.scatter(site, site + 1, &slope, outputs.value + j * points.rows());

@@ -55,6 +55,8 @@ class SpaceBackend final : public LocalBackend {
     Lazy<Mesh> mesh;
   };
 
+  void evaluate_at(const PointTree& points, const FitRequest& request, bool may_swing,
+                   const Outputs& outputs, Workers& workers) const;
   [[nodiscard]] const Mesh& mesh(Workers& workers) const;
 
   std::shared_ptr<const SpaceProblem> problem_;
