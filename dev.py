@@ -33,6 +33,8 @@ def call(tool: str, *arguments: str | Path, cwd: Path = ROOT, **variables: str) 
     """Run a tool of the environment, or any program by its full path."""
     path = os.pathsep.join([str(BIN), os.environ["PATH"]])
     environment = {**os.environ, "PATH": path, **variables}
+    # Without cached bytecode, each process that a test starts would compile its imports again.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     subprocess.run([BIN / tool, *arguments], cwd=cwd, env=environment, check=True)
 
 

@@ -40,7 +40,7 @@ class Peer:
     time: Callable[[], Timing]
 
     @classmethod
-    def of(cls, name: str, *calls: Call) -> "Peer":
+    def of(cls, name: str, *calls: Call) -> Peer:
         """Several calls are settings of one peer, such as threads on and off; the best counts."""
         return cls(name, lambda: min(map(best_of, calls), key=lambda timing: timing.seconds))
 

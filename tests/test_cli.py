@@ -107,6 +107,40 @@ def test_a_grid_over_two_predictors(run):
     assert "--grid must be at least 2" in run("smooth", "prices.csv", "--grid", "1", code=1).err
 
 
+def test_an_additive_model_of_counts_with_a_factor(run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"hour": rng.uniform(0, 24, 300), "shop": rng.choice(["a, b", "=c"], 300)})
+    frame["n"] = rng.poisson(np.exp(np.sin(frame["hour"] / 4) + (frame["shop"] == "=c")))
+    frame.to_csv("sales.csv", index=False)
+    options = "--x hour --x shop --y n --method additive --family poisson"
+    extras = "--interval 0.9 --derivative --plot a.png"
+    out, err = run("smooth", "sales.csv", *options.split(), *extras.split())
+    model = planish.AdditiveModel(family="poisson").fit(frame[["hour", "shop"]], frame["n"])
+    assert_allclose(table(out)["lower"], model.predict_interval(frame, 0.9)[0])
+    assert_allclose(table(out)["derivative_hour"], model.derivative(frame, 0))
+    assert set(table(out)["shop"]) == {"a, b", "'=c"}
+    assert "n ~ s(hour) + shop" in err
+    grid = table(run("smooth", "sales.csv", *options.split(), "--period", "24", "--grid", "3").out)
+    assert_allclose(grid["fitted"][:2], grid["fitted"][4:], rtol=0.05)
+
+
+def test_quantiles_with_a_shape(run):
+    result = table(
+        run(
+            "smooth",
+            "prices.csv",
+            "--quantile",
+            "0.1,0.9",
+            "--shape",
+            "decreasing,concave",
+            "--plot",
+            "a.png",
+        ).out
+    )
+    model = planish.PenalizedSpline(quantile=[0.1, 0.9], shape=("decreasing", "concave"))
+    assert_allclose(result[["fitted_0.1", "fitted_0.9"]], model.fit(WTI.index, WTI).fitted_)
+
+
 def test_several_predictors_in_any_case(run):
     frame = pd.DataFrame(
         np.random.default_rng(0).normal(size=(50, 3)), columns=["East", " north", "z"]
@@ -287,11 +321,18 @@ def test_a_column_of_times_is_joined_to_the_dates(run, clock):
     assert "line 9: '25:61' in Time is not a time" in run("smooth", "apart.csv", code=1).err
 
 
-def test_plots_without_matplotlib_name_the_extra(run, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("planish.plot")]:
-        monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "planish[plot]" in run("smooth", "prices.csv", "--plot", "out.png", code=1).err
+def test_plots_without_matplotlib_name_the_extra(run):
+    script = "import sys; sys.modules['matplotlib'] = None; import planish.__main__ as command"
+    arguments = [
+        sys.executable,
+        "-c",
+        f"{script}; command.main()",
+        "smooth",
+        "prices.csv",
+        "--plot",
+        "a.png",
+    ]
+    assert "planish[plot]" in subprocess.run(arguments, capture_output=True, text=True).stderr
 
 
 def test_smoothing_its_own_output_keeps_the_names_apart(run):

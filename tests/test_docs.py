@@ -53,7 +53,14 @@ def is_ours(attribute):
 
 
 def test_every_public_name_has_an_example():
-    modules = (planish, planish.datasets, planish.metrics, planish.model_selection, planish.plot)
+    modules = (
+        planish,
+        planish.datasets,
+        planish.metrics,
+        planish.model_selection,
+        planish.plot,
+        planish.terms,
+    )
     members = [getattr(module, name) for module in modules for name in module.__all__]
     members = [member for member in members if callable(member)]
     members += [

@@ -59,6 +59,8 @@ ESTIMATORS = [
     PenalizedSpline(),
     planish.RBFNetwork(),
     planish.ExactRBFNetwork(),
+    planish.AdditiveModel(),
+    planish.AdditiveClassifier(),
 ]
 
 

@@ -121,7 +121,9 @@ def test_every_estimator_has_a_stored_pickle():
     kinds = {type(model).__name__ for model in ONE_PREDICTOR.values()}
     for version in range(1, FORMAT + 1):
         stored = {path.stem.split("-")[1] for path in STORED if f"format{version}" in path.stem}
-        assert stored == kinds | {"Forecaster"}
+        assert stored == kinds | {"Forecaster"} | (
+            {"AdditiveModel", "AdditiveClassifier"} if version > 1 else set()
+        )
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)

@@ -16,10 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: |
-            3.13
-            3.12
-            3.11
+          python-version-file: .python-version
       - run: bash .ci/run
 
   wheels:
@@ -32,8 +29,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
-      - run: python -m pip install "cibuildwheel>=3,<4"
+          python-version-file: .python-version
+      - run: python -m pip install "cibuildwheel>=4.4,<5"
       - run: python -m cibuildwheel --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:

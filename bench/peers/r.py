@@ -12,6 +12,7 @@ from bench.inputs import Floats
 _SCRIPT = """
 data <- matrix(readBin("in", "double", {size}), ncol = {columns})
 y <- data[, 1]; x <- data[, -1]
+{setup}
 job <- function() {{ {expression} }}
 best <- Inf; runs <- 0; start <- Sys.time()
 repeat {{
@@ -23,13 +24,15 @@ writeBin(c(best, as.numeric({finish})), "out")
 """
 
 
-def peer(name: str, x: Floats, y: Floats, expression: str, finish: str = "values") -> Peer:
+def peer(
+    name: str, x: Floats, y: Floats, expression: str, finish: str = "values", setup: str = ""
+) -> Peer:
     """Time `expression`. `finish` turns its `values` into one a row, off the clock."""
 
     def time() -> Timing:
         data = np.column_stack([y, x])
         script = _SCRIPT.format(
-            size=data.size, columns=data.shape[1], expression=expression, finish=finish
+            size=data.size, columns=data.shape[1], expression=expression, finish=finish, setup=setup
         )
         with tempfile.TemporaryDirectory() as folder:
             data.T.tofile(Path(folder, "in"))

@@ -3,8 +3,9 @@ project(planish_examples LANGUAGES CXX)
 
 find_package(planish 0.1 REQUIRED)
 
-add_executable(tour tour.cpp)
-target_link_libraries(tour PRIVATE planish::planish)
-
 enable_testing()
-add_test(NAME tour COMMAND tour)
+foreach(example tour additive)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE planish::planish)
+  add_test(NAME ${example} COMMAND ${example})
+endforeach()

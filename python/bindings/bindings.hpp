@@ -18,8 +18,20 @@ void bind_kernel_regression(py::module_& module);
 void bind_knn_regression(py::module_& module);
 void bind_spline(py::module_& module);
 void bind_rbf(py::module_& module);
+void bind_additive(py::module_& module);
 void bind_csv_rows(py::module_& module);
 void bind_field_counts(py::module_& module);
+
+template <class Work>
+decltype(auto) run(int threads, const Work& work) {
+  return without_gil(threads, py::none(), work);
+}
+
+using OptionalVector = std::optional<VectorView>;
+
+inline Eigen::VectorXd copy_or_empty(const OptionalVector& vector) {
+  return vector ? Eigen::VectorXd(*vector) : Eigen::VectorXd();
+}
 
 /// The arguments that every `fit` shares.
 struct FitCall {

@@ -2,9 +2,6 @@
 
 #include <pybind11/pybind11.h>
 
-#include <chrono>
-#include <thread>
-
 #include "planish/execution.hpp"
 
 namespace planish::python {
@@ -17,37 +14,19 @@ class ReleasedGil {
   ReleasedGil() : state_(PyEval_SaveThread()) {}
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
-  ~ReleasedGil() {
-    enter([] { return true; });
-  }
+  ~ReleasedGil() { PyEval_RestoreThread(state_); }
 
   /// `call` uses Python's C API, and returns false if that raised an exception.
   template <class Call>
   void call_back(const Call& call) const {
-    const bool succeeded = enter(call);
+    PyEval_RestoreThread(state_);
     const struct Leave {
       ~Leave() { PyEval_SaveThread(); }
     } leave;
-    if (!succeeded) throw py::error_already_set();
+    if (!call()) throw py::error_already_set();
   }
 
  private:
-  /// As it shuts down, Python before 3.14 ends a daemon thread that wants the GIL by unwinding its
-  /// stack, which aborts the process in C++ frames. This thread waits for the end instead.
-  template <class Call>
-  bool enter(const Call& call) const {
-    struct Guard {
-      bool unwinding = true;
-      ~Guard() {
-        while (unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
-      }
-    } guard;
-    PyEval_RestoreThread(state_);
-    const bool succeeded = call();
-    guard.unwinding = false;
-    return succeeded;
-  }
-
   PyThreadState* state_;
 };
 

@@ -4,12 +4,6 @@
 namespace planish::python {
 namespace {
 
-using OptionalVector = std::optional<VectorView>;
-
-Eigen::VectorXd copy_or_empty(const OptionalVector& vector) {
-  return vector ? Eigen::VectorXd(*vector) : Eigen::VectorXd();
-}
-
 void bind_arguments(py::module_& module) {
   py::enum_<Kernel>(module, "Kernel", py::module_local())
       .value("tricube", Kernel::tricube)
@@ -45,7 +39,11 @@ void bind_arguments(py::module_& module) {
                             threads,
                             std::move(progress)};
            }),
-           "x"_a, "y"_a, "sample_weight"_a, "score_weight"_a, "threads"_a, "progress"_a);
+           "x"_a, "y"_a, "sample_weight"_a, "score_weight"_a, "threads"_a, "progress"_a)
+      .def_readonly("x", &FitCall::x_array)
+      .def_readonly("y", &FitCall::y_array)
+      .def_property_readonly("sample_weight",
+                             [](const FitCall& call) { return call.weights.sample; });
 }
 
 void bind_results(py::module_& module) {
@@ -69,11 +67,6 @@ void bind_results(py::module_& module) {
       .def_readonly("fitted", &Diagnostics::fitted)
       .def_readonly("leverage", &Diagnostics::leverage)
       .def_readonly("loo_residuals", &Diagnostics::loo_residuals);
-}
-
-template <class Work>
-decltype(auto) run(int threads, const Work& work) {
-  return without_gil(threads, py::none(), work);
 }
 
 }  // namespace

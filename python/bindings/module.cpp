@@ -9,6 +9,7 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_knn_regression(module);
   bind_spline(module);
   bind_rbf(module);
+  bind_additive(module);
   bind_csv_rows(module);
   bind_field_counts(module);
 }

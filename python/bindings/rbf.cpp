@@ -42,6 +42,8 @@ void bind_rbf(py::module_& module) {
           },
           "call"_a, "options"_a, "centers"_a, "spreads"_a, "coefficients"_a, "intercept"_a)
       .def_property_readonly("loss_curve", &RBFNetwork::loss_curve)
+      .def("scales", &RBFNetwork::scales)
+      .def("precision_factor", &RBFNetwork::precision_factor)
       .def_property_readonly("converged", &RBFNetwork::converged);
   OptionsClass<ExactRBFOptions>(module, "ExactRBFOptions")
       .field("spread", &ExactRBFOptions::spread)

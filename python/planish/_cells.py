@@ -1,14 +1,9 @@
 """Columns of text, and the errors for a cell that does not fit its column."""
 
-from typing import TYPE_CHECKING, TypeAlias
-
 import pandas as pd
 
-if TYPE_CHECKING:
-    #: A column's text, indexed by line number.
-    Cells: TypeAlias = pd.Series[str]
-else:
-    Cells = pd.Series
+#: A column's text, indexed by line number.
+type Cells = pd.Series[str]
 
 _SHOWN_CHARACTERS = 40
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from planish._options import refusal
 from planish._types import Array, Data
@@ -83,8 +84,6 @@ def is_vector(data: Data) -> bool:
 
 def to_pandas(vector: Data) -> Data:
     """Give a Polars or Arrow column as a pandas array with its digits, its nulls and its zone."""
-    import pandas as pd
-
     if _library(vector) == "pyarrow":
         return pd.arrays.ArrowExtensionArray(vector)
     if _library(vector) != "polars":
@@ -119,8 +118,6 @@ def column(name: str, data: Data) -> Column:
 
 def _from_extension(name: str, data: Data) -> Column:
     """Type a pandas column that is nullable, categorical, zoned or backed by Arrow."""
-    import pandas as pd
-
     series = pd.Series(data, copy=False)
     if hasattr(series.dtype, "numpy_dtype") and series.dtype.kind in "biuf":
         filled = series.to_numpy(series.dtype.numpy_dtype, na_value=series.dtype.numpy_dtype.type())
@@ -140,8 +137,6 @@ def _is_integer(item: object) -> bool:
 
 def _from_objects(name: str, objects: Array, heading: object) -> Column:
     """Type an array of Python objects, with None and pandas' NA as missing."""
-    import pandas as pd
-
     if (index := dates.as_index(name, pd.Series(objects, dtype=object, name=heading))) is not None:
         values, zoned = dates.from_index(index)
         return Column(values, None, zoned)

@@ -1,11 +1,11 @@
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from planish._types import Floats
 
-_Smoothing: TypeAlias = float | list[float] | None
+type _Smoothing = float | list[float] | None
 
 class _Bound(type): ...
 
@@ -219,6 +219,12 @@ class ExactRBFOptions(_Object):
     ) -> None: ...
 
 class FitCall(_Object):
+    @property
+    def x(self) -> Floats: ...
+    @property
+    def y(self) -> Floats: ...
+    @property
+    def sample_weight(self) -> Floats: ...
     def __init__(
         self,
         x: Floats,
@@ -334,6 +340,8 @@ class RBFModel(Model):
     def units(self) -> tuple[Floats, Floats, Floats, float]: ...
 
 class RBFNetwork(RBFModel):
+    def scales(self) -> Floats: ...
+    def precision_factor(self) -> Floats: ...
     def __init__(self, call: FitCall, options: RBFOptions) -> None: ...
     @staticmethod
     def restore(
@@ -356,3 +364,131 @@ def lowess(x: Floats, y: Floats, options: LowessOptions, threads: int) -> Floats
 def csv_rows(columns: Sequence[np.ndarray[Any, Any]]) -> bytes: ...
 def field_counts(text: bytes, sep: str) -> np.ndarray[Any, np.dtype[np.int32]]: ...
 def thread_count(requested: int) -> int: ...
+
+class Family(_Enum):
+    gaussian: ClassVar[Family]
+    binomial: ClassVar[Family]
+    poisson: ClassVar[Family]
+    negative_binomial: ClassVar[Family]
+    gamma: ClassVar[Family]
+
+class TermKind(_Enum):
+    auto: ClassVar[TermKind]
+    smooth: ClassVar[TermKind]
+    surface: ClassVar[TermKind]
+    linear: ClassVar[TermKind]
+    factor: ClassVar[TermKind]
+    random_effect: ClassVar[TermKind]
+
+class Shape(_Object):
+    slope: int
+    curvature: int
+    def __init__(self, *, slope: int = ..., curvature: int = ...) -> None: ...
+
+class Term(_Object):
+    kind: TermKind
+    column: int
+    second_column: int
+    by: int | None
+    period: float | None
+    shape: Shape
+    n_basis: int | None
+    lam: float | None
+    degree: int
+    penalty_order: int
+    shrink: bool | None
+    def __init__(
+        self,
+        *,
+        kind: TermKind = ...,
+        column: int = ...,
+        second_column: int = ...,
+        by: int | None = ...,
+        period: float | None = ...,
+        shape: Shape = ...,
+        n_basis: int | None = ...,
+        lam: float | None = ...,
+        degree: int = ...,
+        penalty_order: int = ...,
+        shrink: bool | None = ...,
+    ) -> None: ...
+
+class AdditiveOptions(_Object):
+    terms: list[Term]
+    family: Family
+    quantile: float | None
+    criterion: Criterion
+    time: int | None
+    errors: Errors
+    def __init__(
+        self,
+        *,
+        terms: list[Term] = ...,
+        family: Family = ...,
+        quantile: float | None = ...,
+        criterion: Criterion = ...,
+        time: int | None = ...,
+        errors: Errors = ...,
+    ) -> None: ...
+
+class TermSummary(_Object):
+    @property
+    def term(self) -> Term: ...
+    @property
+    def df(self) -> float: ...
+    @property
+    def lam(self) -> float: ...
+    @property
+    def p_value(self) -> float: ...
+
+class AdditiveSummary(_Object):
+    @property
+    def quantile(self) -> float | None: ...
+    @property
+    def rows(self) -> float: ...
+    @property
+    def df(self) -> float: ...
+    @property
+    def intercept(self) -> float: ...
+    @property
+    def dispersion(self) -> float: ...
+    @property
+    def theta(self) -> float: ...
+    @property
+    def deviance(self) -> float: ...
+    @property
+    def null_deviance(self) -> float: ...
+    @property
+    def aic(self) -> float: ...
+    @property
+    def error_dof(self) -> float: ...
+    @property
+    def correlation(self) -> float: ...
+    @property
+    def size_varies(self) -> bool: ...
+    @property
+    def converged(self) -> bool: ...
+
+class AdditiveModel(_Object):
+    def __init__(self, call: FitCall, options: AdditiveOptions, offset: Floats | None) -> None: ...
+    def store(self) -> dict[str, Floats]: ...
+    @staticmethod
+    def restore(stored: dict[str, Floats]) -> AdditiveModel: ...
+    def predict(self, x: Floats, offset: Floats | None, threads: int) -> Floats: ...
+    def row_variance(self, x: Floats, offset: Floats | None, threads: int) -> Floats: ...
+    def estimate(self, x: Floats, offset: Floats | None, threads: int) -> tuple[Floats, Floats]: ...
+    def interval(
+        self, x: Floats, level: float, kind: IntervalKind, offset: Floats | None, threads: int
+    ) -> tuple[Floats, Floats]: ...
+    def estimate_term(
+        self, x: Floats, term: int, derivative: int, along_second: bool, threads: int
+    ) -> tuple[Floats, Floats]: ...
+    def diagnostics(self, call: FitCall, offset: Floats | None) -> Diagnostics: ...
+    def critical_value(self, level: float, kind: IntervalKind, derivative: int) -> float: ...
+    def knots(self, term: int) -> list[float]: ...
+    @property
+    def summary(self) -> AdditiveSummary: ...
+    @property
+    def terms(self) -> list[TermSummary]: ...
+
+def uncrossed_columns(predictions: Floats, shape: Shape) -> np.ndarray[Any, np.dtype[np.intc]]: ...

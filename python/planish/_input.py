@@ -70,7 +70,8 @@ def _to_floats(values: Array, axis: Axis) -> Floats:
         days: Floats = values / _DAY
         return days
     if axis.origin == 0:
-        return np.require(values, np.float64, "A")
+        aligned: Floats = np.require(values, np.float64, "A")
+        return aligned
     if values.dtype.kind not in "iu":
         rounded = float(axis.origin)
         return (values.astype(np.float64) - rounded) + float(int(rounded) - axis.origin)
@@ -114,7 +115,7 @@ def _is_plain(data: Data) -> bool:
     return is_floats and data.flags.aligned and 1 <= data.ndim <= 2
 
 
-def _named_columns(name: str, data: Data) -> tuple[int, list[tuple[str, Data]]]:
+def named_columns(name: str, data: Data) -> tuple[int, list[tuple[str, Data]]]:
     """Give the number of rows, and each column with what a message calls it."""
     if _containers.is_table(data):
         names = (f"column {label!r} of {name}" for label in _containers.table_labels(data))
@@ -129,6 +130,11 @@ def _named_columns(name: str, data: Data) -> tuple[int, list[tuple[str, Data]]]:
     return len(values), [(f"column {i} of {name}", part) for i, part in enumerate(values.T)]
 
 
+def one_predictor(name: str, data: Data, axis: Axis | None) -> tuple[Floats, Axis]:
+    """Give one column as floats, and its axis, which is that of a fit if given."""
+    return _on_axis(name, _containers.column(name, data), axis)
+
+
 def predictors(
     name: str, data: Data, axes: Sequence[Axis] | None = None
 ) -> tuple[Floats, tuple[Axis, ...]]:
@@ -138,14 +144,13 @@ def predictors(
         plain = (NUMBERS,) * matrix.shape[1]
         if axes is None or axes == plain:
             return np.asfortranarray(matrix), plain
-    rows, columns = _named_columns(name, data)
+    rows, columns = named_columns(name, data)
     if axes is not None and len(columns) != len(axes):
         raise WidthError(len(columns))
     matrix = np.empty((rows, len(columns)), order="F")
     found = []
     for i, (called, part) in enumerate(columns):
-        column = _containers.column(called, part)
-        matrix[:, i], axis = _on_axis(called, column, None if axes is None else axes[i])
+        matrix[:, i], axis = one_predictor(called, part, None if axes is None else axes[i])
         found.append(axis)
     return matrix, tuple(found)
 
@@ -154,6 +159,11 @@ def queries(name: str, data: Data, axes: Sequence[Axis]) -> Floats:
     """Give points on a fit's axes. One number or date is one point."""
     if isinstance(data, Converted):
         return predictors(name, data.points, (NUMBERS,) * len(axes))[0]
+    return predictors(name, as_points(data), axes)[0]
+
+
+def as_points(data: Data) -> Data:
+    """Put one number or date into a list."""
     if isinstance(data, np.ndarray):
         data = data if data.ndim else data[None]
     elif hasattr(data, "as_py"):  # One item of an Arrow array
@@ -162,7 +172,7 @@ def queries(name: str, data: Data, axes: Sequence[Axis]) -> Floats:
         hasattr(data, "__len__") or hasattr(data, "__array__") or data is None
     ):
         data = [data]
-    return predictors(name, data, axes)[0]
+    return data
 
 
 class WidthError(ValueError):

@@ -1,7 +1,6 @@
 """The named methods of the command line and of `compare`."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import planish
@@ -12,7 +11,7 @@ class Method(NamedTuple):
 
     estimator: str
     options: dict[str, Any]
-    tuning: Mapping[str, Any] = MappingProxyType({})  # Further options in a backtest
+    tuning: Mapping[str, Any] = frozendict()  # Further options in a backtest
 
     def make(self, **options: Any) -> Any:
         """Give a new estimator, with further options."""
@@ -39,3 +38,6 @@ METHODS = {
     "rbf-gradient": Method("RBFNetwork", {"solver": "gradient"}),
     "rbf-exact": Method("ExactRBFNetwork", {}),
 }
+
+#: Those of `planish smooth`
+SMOOTH_METHODS = {**METHODS, "additive": Method("AdditiveModel", {})}

@@ -2,11 +2,8 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
 
 import numpy as np
-
-T = TypeVar("T")
 
 _LARGEST_INT = 2**31 - 1
 
@@ -60,7 +57,7 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def choice(name: str, value: object, options: Mapping[str, T]) -> T:
+def choice[T](name: str, value: object, options: Mapping[str, T]) -> T:
     """Look a name up."""
     if not isinstance(value, str) or value not in options:
         raise refusal(name, "one of " + ", ".join(map(repr, options)), value)

@@ -4,6 +4,8 @@ import sys
 import time
 from typing import Any, Self
 
+lazy from tqdm import tqdm
+
 _PATIENCE = 1.0  # seconds
 
 
@@ -22,8 +24,6 @@ class Progress:
                 sys.stderr and sys.stderr.isatty()
             ):
                 return
-            from tqdm import tqdm
-
             layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
             self._bar = tqdm(
                 desc=self._label, total=1.0, bar_format=layout, leave=False, miniters=0

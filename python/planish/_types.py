@@ -2,19 +2,19 @@
 
 import datetime
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, Any]
-Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
+type Array = np.ndarray[Any, Any]
+type Floats = np.ndarray[Any, np.dtype[np.float64]]
 
 # Lists, arrays, masked arrays, pandas and Polars objects have no type in common.
-Data: TypeAlias = Any
+type Data = Any
 
-_Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
-Smoothing: TypeAlias = _Number | Sequence[_Number] | np.ndarray[Any, Any] | Literal["auto"]
+type _Number = float | np.floating[Any] | np.integer[Any]
+type Smoothing = _Number | Sequence[_Number] | np.ndarray[Any, Any] | Literal["auto"]
 
-_Duration: TypeAlias = datetime.timedelta | np.timedelta64 | str
+type _Duration = datetime.timedelta | np.timedelta64 | str
 #: A smoothing parameter in the units of x, which on dates may be a duration such as "30D"
-Distance: TypeAlias = Smoothing | _Duration | Sequence[_Duration]
+type Distance = Smoothing | _Duration | Sequence[_Duration]

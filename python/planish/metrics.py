@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtr
 
 from planish import _containers, _input, _options
 from planish._types import Data, Floats
@@ -92,8 +93,6 @@ class DieboldMariano(NamedTuple):
 
 
 def _test_differences(differences: Floats, horizon: int) -> DieboldMariano:
-    from scipy.special import stdtr
-
     n, mean = len(differences), float(differences.mean())
     if np.ptp(differences) == 0:
         return DieboldMariano(mean and mean * np.inf, float(mean == 0))

@@ -3,6 +3,7 @@
 /// @file
 /// Every model. Each has an options struct, a static `fit`, and the members of `planish::Model`.
 
+#include "planish/additive.hpp"
 #include "planish/kernel_regression.hpp"
 #include "planish/knn_regression.hpp"
 #include "planish/loess.hpp"

@@ -69,6 +69,11 @@ class PLANISH_API RBFNetwork : public RBFModel {
 
   /// The loss at the start and after each step of training; one value if nothing is trained.
   [[nodiscard]] const std::vector<double>& loss_curve() const { return loss_curve_; }
+  /// What each predictor's distances are divided by, before they are compared with a spread.
+  [[nodiscard]] Eigen::VectorXd scales() const;
+  /// A lower triangle L. With u a one and then the units' answers at a point, the fit's variance
+  /// there is |L^-1 u|^2 for a sigma of one.
+  [[nodiscard]] Eigen::MatrixXd precision_factor() const;
   /// False if training ran into `max_iter`.
   [[nodiscard]] bool converged() const { return converged_; }
 

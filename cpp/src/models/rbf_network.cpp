@@ -32,6 +32,17 @@ RBFUnits RBFModel::units() const {
           network.output().intercept};
 }
 
+Eigen::VectorXd RBFNetwork::scales() const {
+  const Scaling& scaling = dynamic_cast<const Network&>(smoother()).scaling();
+  const Index count = data().x.cols();
+  const Eigen::MatrixXd corners = scaling.undo(Eigen::Vector2d(0, 1).replicate(1, count));
+  return (corners.row(1) - corners.row(0)) / scaling.unit();
+}
+
+Eigen::MatrixXd RBFNetwork::precision_factor() const {
+  return dynamic_cast<const RidgeNetwork&>(smoother()).layer().lower.triangularView<Eigen::Lower>();
+}
+
 RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOptions& options,
                            Weights weights, const Execution& execution) {
   Workers workers(execution);

@@ -26,6 +26,8 @@ class RidgeNetwork final : public Network {
   RidgeNetwork(std::shared_ptr<const NetworkResponse> data, Units units, DenseSolver layer,
                OutputWeights output);
 
+  [[nodiscard]] const DenseSolver& layer() const { return layer_; }
+
  private:
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] Eigen::VectorXd variances(const Eigen::MatrixXd& activations, double bias,

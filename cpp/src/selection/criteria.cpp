@@ -36,6 +36,9 @@ Scoring::Scoring(Criterion asked, const Preference& preference, const Rows& rows
   if (criterion_ == Criterion::reml && rows.score_weights != rows.weights)
     criterion_ = Criterion::aicc;
   heard_rows_ /= traits.copies;
+  // Large changes follow each other, and AICc would spend df on passing through each such pair.
+  constexpr double kCautionOfForecast = 2.5;
+  if (asked == Criterion::predictive) caution_ = kCautionOfForecast;
   if (criterion_ != Criterion::cp) return;
   noise_ = traits.serial.correlated_noise;
   total_weight_ = rows.total_weight();
@@ -92,7 +95,8 @@ Trial Scoring::operator()(const ErrorSums& sums, double share) const {
   if (criterion_ == Criterion::aicc) {
     // With ten rows, AICc's two reserved ones would flatten a plain signal.
     const double spare = heard_rows_ - df - (traits_ ? 0 : 2);
-    return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * (df + 1) / spare : kUnusable.score,
+    return {spare > 1e-9 * rows_ ? std::log(error) + 1 + 2 * caution_ * (df + 1) / spare
+                                 : kUnusable.score,
             df};
   }
   // At interpolation the score is rounding over rounding.

@@ -110,6 +110,7 @@ class Scoring {
   double heard_rows_;
   double effective_rows_;
   double least_mean_square_;
+  double caution_ = 1;                   ///< The factor on the cost of a df in AICc
   std::optional<EffectiveNoise> noise_;  ///< For Cp
   double total_weight_ = 0;              ///< For Cp
 };

@@ -1,6 +1,7 @@
 #include "support/dense.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
 namespace planish::detail {
@@ -112,6 +113,22 @@ void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows, Workers& wo
                        });
     done = active.topRows(width).triangularView<Eigen::Upper>();
   }
+}
+
+Eigen::MatrixXd product(const MatrixView& left, const MatrixView& right, Workers& workers) {
+  constexpr Index kColumnsInTask = 96;
+  Eigen::MatrixXd result(left.rows(), right.cols());
+  workers.for_ranges(right.cols(), kColumnsInTask, 0.05 * static_cast<double>(left.size()),
+                     [&](Index begin, Index end) {
+                       result.middleCols(begin, end - begin).noalias() =
+                           left * right.middleCols(begin, end - begin);
+                     });
+  return result;
+}
+
+SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
+  return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
 Tridiagonal::Tridiagonal(Eigen::MatrixXd matrix, Workers& workers)

@@ -30,6 +30,16 @@ Eigen::VectorXd inverse_diagonal(const Eigen::MatrixXd& lower, Workers& workers)
 /// Replaces an upper triangle by the triangular factor of itself stacked on more rows.
 void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows, Workers& workers);
 
+/// The product of two matrices.
+Eigen::MatrixXd product(const MatrixView& left, const MatrixView& right, Workers& workers);
+
+/// Ascending eigenvalues, and an eigenvector a column.
+struct SymmetricEigen {
+  Eigen::VectorXd values;
+  Eigen::MatrixXd vectors;
+};
+SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix);
+
 /// A symmetric matrix as Q T Q', with T tridiagonal.
 struct Tridiagonal {
   /// Reads the lower triangle.

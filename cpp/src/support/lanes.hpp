@@ -96,6 +96,7 @@ PLANISH_INLINE Lanes select(Lanes mask, Lanes yes, Lanes no) {
 }
 PLANISH_INLINE double select(bool holds, double yes, double no) { return holds ? yes : no; }
 PLANISH_INLINE Lanes log(Lanes a) { return Lanes::wrap(packet::plog(a.v)); }
+PLANISH_INLINE Lanes floor(Lanes a) { return Lanes::wrap(packet::pfloor(a.v)); }
 PLANISH_INLINE Lanes abs(Lanes a) { return Lanes::wrap(packet::pabs(a.v)); }
 PLANISH_INLINE Lanes min(Lanes a, Lanes b) { return Lanes::wrap(packet::pmin(a.v, b.v)); }
 PLANISH_INLINE Lanes max(Lanes a, Lanes b) { return Lanes::wrap(packet::pmax(a.v, b.v)); }

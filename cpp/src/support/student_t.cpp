@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "support/gamma.hpp"
+
 namespace planish::detail {
 namespace {
 
@@ -26,7 +28,7 @@ double beta_fraction(double a, double b, double x) {
   return 1 / fraction;
 }
 
-/// log(Gamma(a + 1/2) / Gamma(a)). The standard lgamma writes a global, and is not safe in threads.
+/// log(Gamma(a + 1/2) / Gamma(a)). Two values of `log_gamma` would cancel.
 double log_gamma_ratio(double a) {
   if (a < 100) return std::log(std::tgamma(a + 0.5) / std::tgamma(a));
   return 0.5 * std::log(a) - 1 / (8 * a) + 1 / (192 * a * a * a) - 1 / (640 * std::pow(a, 5));
@@ -53,6 +55,19 @@ LogOdds log_odds_within(double log_t, double dof) {
 }
 
 }  // namespace
+
+double f_upper_tail(double value, double numerator_dof, double denominator_dof) {
+  constexpr double kAllButInfinite = 1e7;
+  if (!(value > 0)) return 1;
+  const double a = std::min(denominator_dof, kAllButInfinite) / 2;
+  const double b = numerator_dof / 2;
+  const double odds = std::min(value, 1e200) * b / a;
+  const double x = 1 / (1 + odds);
+  const double factor = std::exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) +
+                                 b * std::log(odds) - (a + b) * std::log1p(odds));
+  if (x < (a + 1) / (a + b + 2)) return factor / a * beta_fraction(a, b, x);
+  return 1 - factor / b * beta_fraction(b, a, odds * x);
+}
 
 // Newton's method on log t, where the log-odds are nearly straight, within a shrinking bracket.
 double student_t_critical_value(double level, double dof) {

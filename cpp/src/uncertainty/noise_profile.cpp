@@ -121,4 +121,22 @@ Polyline NoiseProfile::felt_by(double df, Variance kind) const {
   return felt;
 }
 
+std::vector<std::pair<Index, NoiseProfile>> find_profiles(const Eigen::MatrixXd& x,
+                                                          Eigen::ArrayXd& squares,
+                                                          double dependence, Workers& workers) {
+  std::vector<std::pair<Index, NoiseProfile>> profiles;
+  for (Index j = 0; j < x.cols(); ++j) {
+    workers.checkpoint();
+    const SortedAxis axis(x.col(j).data(), x.rows(), workers);
+    const Buffer<double> ordered = axis.gather(squares.data(), workers);
+    using View = Eigen::Map<const Eigen::ArrayXd>;
+    NoiseProfile profile(View(axis.row_x(), axis.rows()), View(ordered.data(), axis.rows()),
+                         dependence, workers);
+    if (!profile.varies()) continue;
+    squares /= x.col(j).array().unaryExpr(std::cref(profile.factors()));
+    profiles.emplace_back(j, std::move(profile));
+  }
+  return profiles;
+}
+
 }  // namespace planish::detail

@@ -36,4 +36,10 @@ class NoiseProfile {
   double df_ = 1;
 };
 
+/// The columns along which the squares' size changes, each with its profile. It divides the squares
+/// by those.
+std::vector<std::pair<Index, NoiseProfile>> find_profiles(const Eigen::MatrixXd& x,
+                                                          Eigen::ArrayXd& squares,
+                                                          double dependence, Workers& workers);
+
 }  // namespace planish::detail

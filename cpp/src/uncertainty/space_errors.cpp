@@ -1,6 +1,5 @@
 #include "uncertainty/space_errors.hpp"
 
-#include "neighbors/sorted_axis.hpp"
 #include "rbf/centre_search.hpp"
 #include "rbf/output_layer.hpp"
 #include "uncertainty/degrees_of_freedom.hpp"
@@ -66,17 +65,9 @@ SpaceErrors::SpaceErrors(const Smoother& fit, const std::shared_ptr<const Networ
 void SpaceErrors::find_sizes(const Eigen::MatrixXd& x, Eigen::ArrayXd squares, double fit_df,
                              double pilot_df, Workers& workers) {
   const auto along_one = [&](double df) { return std::pow(df, 1 / static_cast<double>(x.cols())); };
-  for (Index j = 0; j < x.cols(); ++j) {
-    workers.checkpoint();
-    const SortedAxis axis(x.col(j).data(), x.rows(), workers);
-    const Buffer<double> ordered = axis.gather(squares.data(), workers);
-    using View = Eigen::Map<const Eigen::ArrayXd>;
-    const NoiseProfile profile(View(axis.row_x(), axis.rows()), View(ordered.data(), axis.rows()),
-                               copies_, workers);
-    if (!profile.varies()) continue;
+  for (const auto& [j, profile] : find_profiles(x, squares, copies_, workers)) {
     sizes_.push_back({j, profile.factors(), profile.felt_by(along_one(fit_df), Variance::sampling),
                       profile.felt_by(along_one(pilot_df), Variance::posterior)});
-    squares /= x.col(j).array().unaryExpr(std::cref(profile.factors()));
     profile_df_ += profile.df() - 1;
   }
   variance_ = squares.mean();

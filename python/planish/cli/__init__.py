@@ -24,7 +24,7 @@ def describe(error: Exception) -> str:
 def _flush_or_discard() -> None:
     try:
         sys.stdout.flush()
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         streams.discard(sys.stdout)
 
 

@@ -24,7 +24,7 @@ class Columns(NamedTuple):
     """The chosen columns, with the predictors first and y last."""
 
     frame: pd.DataFrame
-    idle: "pd.Series[bool] | None"  # Days without trading, in a file where most days have some
+    idle: pd.Series[bool] | None  # Days without trading, in a file where most days have some
     notes: list[str]
 
     def describe(self, left_out: dict[str, int]) -> str:
@@ -129,7 +129,7 @@ def _choose(
     return [*x, y]
 
 
-def _idle_rows(volume: "pd.Series[str]", price: "pd.Series[float]") -> "pd.Series[bool] | None":
+def _idle_rows(volume: pd.Series[str], price: pd.Series[float]) -> pd.Series[bool] | None:
     """Tell the days with zero volume, or with no volume and a price of zero."""
     # As text, since volumes are also written as 13.43B.
     mantissa = volume.dropna().astype(str).str.replace(r"[eE][-+]?\d+$", "", regex=True)
@@ -142,7 +142,10 @@ def _idle_rows(volume: "pd.Series[str]", price: "pd.Series[float]") -> "pd.Serie
 
 
 def read_columns(
-    file: str | None, arguments: argparse.Namespace, as_series: bool = False
+    file: str | None,
+    arguments: argparse.Namespace,
+    as_series: bool = False,
+    takes_text: bool = False,
 ) -> Columns:
     """Read a file, or the example. For a series, x is optional and y is taken for a price."""
     if file is None:
@@ -151,7 +154,8 @@ def read_columns(
     with naming(file):
         table = Table(file, options)
         *x, y = _choose(table, arguments.x, arguments.y, as_series)
-        kinds = {name: "dates" if table.kind(name) == "dates" else "numbers" for name in x}
+        kept = ("dates", "text") if takes_text else ("dates",)
+        kinds = {name: table.kind(name) if table.kind(name) in kept else "numbers" for name in x}
         kinds[y] = "numbers"
         # Against several predictors, a price and a volume need not be those of a trading day.
         is_price = as_series or (_PRICE.search(y) and len(x) == 1)

@@ -35,7 +35,7 @@ def _end_of(arguments: argparse.Namespace) -> pd.Timestamp | None:
 
 def _trading_days(
     file: str | None, arguments: argparse.Namespace, end: pd.Timestamp | None
-) -> "pd.Series[Any]":
+) -> pd.Series[Any]:
     columns = read_columns(file, arguments, as_series=True)
     frame, name = columns.frame, file or arguments.example
     dates: Any = frame.iloc[:, 0] if frame.shape[1] > 1 else frame.index.to_series()

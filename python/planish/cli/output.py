@@ -11,9 +11,11 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from planish._core import core
 from planish.cli.streams import STANDARD, descriptor_of, is_standard_output
+lazy from planish.plot._canvas import image_formats
 
 #: Gives some rows of a column as an array of floats, or of encoded text.
 _Formatter = Callable[[slice], np.ndarray[Any, Any]]
@@ -64,11 +66,8 @@ def check_destinations(
         taken.append(path)
     if table and table.lower().endswith(_SPREADSHEETS):
         raise ValueError(f"--output is CSV, which spreadsheets open; name it .csv, not {table}")
-    if plot is not None:
-        from planish.plot._canvas import image_formats
-
-        if _image_format(plot) not in image_formats():
-            raise ValueError(f"--plot must end in one of {', '.join(image_formats())}; got {plot}")
+    if plot is not None and _image_format(plot) not in image_formats():
+        raise ValueError(f"--plot must end in one of {', '.join(image_formats())}; got {plot}")
 
 
 @contextlib.contextmanager
@@ -112,7 +111,7 @@ def _as_text(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if set(text) & set('",;\t\r\n') else text
 
 
-def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
+def _iso_8601(dates: pd.Series[Any]) -> _Formatter:
     zoned = dates.dt.tz is not None
     values = (dates.dt.tz_convert(None) if zoned else dates).to_numpy()
     missing = np.isnat(values)
@@ -128,7 +127,7 @@ def _iso_8601(dates: "pd.Series[Any]") -> _Formatter:
     return texts
 
 
-def _formatter(column: "pd.Series[Any]") -> _Formatter:
+def _formatter(column: pd.Series[Any]) -> _Formatter:
     if pd.api.types.is_datetime64_any_dtype(column):
         return _iso_8601(column)
     if column.dtype == "Int64":
@@ -140,7 +139,10 @@ def _formatter(column: "pd.Series[Any]") -> _Formatter:
     if values.dtype.kind in "iu":
         return lambda rows: values[rows].astype("S")
     return lambda rows: np.array(
-        [_as_text(value).encode(errors="replace") for value in values[rows].tolist()]
+        [
+            b"" if pd.isna(value) else _as_text(value).encode(errors="replace")
+            for value in values[rows].tolist()
+        ]
     )
 
 
@@ -161,8 +163,6 @@ def _image_format(name: str) -> str:
 @contextlib.contextmanager
 def drawing(name: str, rows: int = 1) -> Iterator[Any]:
     """Give axes that are saved as an image afterwards. No window or display is involved."""
-    from matplotlib.figure import Figure
-
     figure = Figure(figsize=(9, 1 + 4 * rows), dpi=130, layout="constrained")
     yield figure.subplots(rows)
     with _writing(name) as file:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import planish
-from planish._methods import BACKTEST_CRITERIA, METHODS, REGRESSORS
+from planish._methods import BACKTEST_CRITERIA, METHODS, REGRESSORS, SMOOTH_METHODS
 from planish.datasets import NAMES
 
 _SMOOTH_EXAMPLES = """\
@@ -67,6 +67,21 @@ def _smoothing(text: str) -> str | float | list[float]:
     return values[0] if len(values) == 1 else values
 
 
+def _period(text: str) -> str | float:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _levels(text: str) -> float | list[float]:
+    try:
+        levels = [float(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be numbers such as 0.1,0.9; got {text!r}") from None
+    return levels[0] if len(levels) == 1 else levels
+
+
 #: The estimators' parameters that `smooth` passes on: their types and their help.
 METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "span": (_smoothing, "loess: share of the rows in each window (default auto)"),
@@ -88,6 +103,13 @@ METHOD_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
         str,
         "what a search minimises: auto (default), loo, gcv, aicc, or for splines reml",
     ),
+    "family": (str, "gaussian (default), binomial, poisson, negative-binomial or gamma"),
+    "shape": (
+        lambda text: tuple(text.split(",")),
+        "increasing, decreasing, convex, concave, or two with a comma; of the first --x",
+    ),
+    "period": (_period, "of the first --x: a number, a duration such as 7D, or year"),
+    "quantile": (_levels, "quantiles to fit in place of the mean, such as 0.1,0.5,0.9"),
     "errors": (str, "auto (default), or independent for the textbook's bands"),
 }
 
@@ -168,7 +190,11 @@ def _add_smooth(commands: Any) -> None:
         help="CSV, TSV or Excel; - for standard input",
     )
     parser.add_argument(
-        "--method", choices=METHODS, default="loess", metavar="NAME", help=", ".join(METHODS)
+        "--method",
+        choices=SMOOTH_METHODS,
+        metavar="NAME",
+        help=", ".join(SMOOTH_METHODS) + " (default: loess; with --family, --shape, --period "
+        "or --quantile, penalized-spline, or additive for several --x)",
     )
     parser.add_argument(
         "--interval",

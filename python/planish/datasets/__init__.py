@@ -12,17 +12,17 @@
 """
 
 from importlib import resources
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
+
+lazy from planish._options import choice
 
 __all__ = ["NAMES", "load"]
 
 NAMES = ("co2", "wti")
 
 
-def load(name: str) -> "pd.Series[float]":
+def load(name: str) -> pd.Series[float]:
     """Load ``"co2"`` or ``"wti"`` as a pandas Series on its dates, with NaN in the gaps.
 
     Examples
@@ -32,10 +32,6 @@ def load(name: str) -> "pd.Series[float]":
     >>> len(co2), int(co2.isna().sum())
     (2284, 59)
     """
-    import pandas as pd
-
-    from planish._options import choice
-
     file_name = choice("name", name, {known: f"{known}.csv" for known in NAMES})
     with resources.files(__name__).joinpath(file_name).open("rb") as file:
         return pd.read_csv(file, index_col=0, parse_dates=True).iloc[:, 0]

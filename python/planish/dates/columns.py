@@ -1,15 +1,14 @@
 """Dates and durations, in whatever type a column holds them."""
 
 import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from planish._options import refusal
 from planish._types import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from planish.dates.spellings import are_dates, to_dates
 
 DURATION_TYPES = (datetime.timedelta, np.timedelta64)
 
@@ -24,10 +23,8 @@ class Times(NamedTuple):
     zoned: bool = False  # The dates have a time zone, and `values` are in UTC.
 
 
-def from_index(index: "pd.Index[Any]") -> Times:
+def from_index(index: pd.Index[Any]) -> Times:
     """Unwrap one of the indexes that `as_index` gives. A period counts as its start."""
-    import pandas as pd
-
     if isinstance(index, pd.PeriodIndex):
         return Times(index.to_timestamp().to_numpy())
     if isinstance(index, pd.DatetimeIndex) and index.tz is not None:
@@ -35,14 +32,12 @@ def from_index(index: "pd.Index[Any]") -> Times:
     return Times(index.to_numpy())
 
 
-def as_index(name: str, column: Any, whole_numbers: bool = False) -> "pd.Index[Any] | None":
+def as_index(name: str, column: Any, whole_numbers: bool = False) -> pd.Index[Any] | None:
     """Give a column as a DatetimeIndex, PeriodIndex or TimedeltaIndex, or None if it is neither.
 
     ``column`` is a NumPy or pandas vector. Text counts if it is spelled like dates. So do
     ``whole_numbers`` such as 20240131, which suits labels but not the values of a predictor.
     """
-    import pandas as pd
-
     dtype = column.dtype
     if isinstance(dtype, pd.PeriodDtype):
         return pd.PeriodIndex(column)
@@ -65,11 +60,7 @@ def as_index(name: str, column: Any, whole_numbers: bool = False) -> "pd.Index[A
     return None
 
 
-def _from_text(name: str, objects: Array, known: Array, heading: str) -> "pd.Index[Any] | None":
-    import pandas as pd
-
-    from planish.dates.spellings import are_dates, to_dates
-
+def _from_text(name: str, objects: Array, known: Array, heading: str) -> pd.Index[Any] | None:
     if not are_dates([str(cell).strip() for cell in known[:_CELLS_THAT_DECIDE]], heading):
         return None
     cells = pd.Series(objects, name=name, dtype=object).dropna().map(lambda cell: str(cell).strip())
@@ -77,9 +68,7 @@ def _from_text(name: str, objects: Array, known: Array, heading: str) -> "pd.Ind
     return pd.DatetimeIndex(dates.reindex(range(len(objects))))
 
 
-def _from_objects(name: str, objects: Array, known: Array) -> "pd.Index[Any]":
-    import pandas as pd
-
+def _from_objects(name: str, objects: Array, known: Array) -> pd.Index[Any]:
     objects = np.where(pd.isna(objects), np.array(None), objects)
     if isinstance(known[0], pd.Period):
         return pd.PeriodIndex(objects)
@@ -97,8 +86,6 @@ def _from_objects(name: str, objects: Array, known: Array) -> "pd.Index[Any]":
 
 def as_duration(text: str) -> datetime.timedelta | None:
     """Read text such as ``"30D"`` or ``"12h"``. A bare number has no unit, and gives None."""
-    import pandas as pd
-
     if not text.rstrip()[-1:].isalpha():
         return None
     try:

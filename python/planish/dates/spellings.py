@@ -98,7 +98,7 @@ def looks_like_time(text: str) -> bool:
     return looks_like_date(f"{_ANY_DAY} {text}")
 
 
-def to_times(cells: Cells) -> "pd.Series[pd.Timedelta]":
+def to_times(cells: Cells) -> pd.Series[pd.Timedelta]:
     """Convert times of day without missing cells, to the time since midnight."""
     texts = [_iso(_parts(f"{_ANY_DAY} {text}"), False) for text in cells.tolist()]
     moments = pd.to_datetime(
@@ -133,20 +133,20 @@ def _iso(parts: dict[str, Any] | None, dayfirst: bool) -> str:
     return f"{date}T{hour:02}{parts['clock'].replace(',', '.')}{zone}"
 
 
-def _from_iso(texts: Cells, in_file: bool) -> "pd.Series[pd.Timestamp]":
+def _from_iso(texts: Cells, in_file: bool) -> pd.Series[pd.Timestamp]:
     if in_file and all(map(_MIDNIGHT.fullmatch, texts)):
         texts = texts.str[:10]  # Calendar days, which another time zone would move
     try:
         # Before version 3, pandas only warns.
         with warnings.catch_warnings(action="error", category=FutureWarning):
             return pd.to_datetime(texts, format="ISO8601", errors="coerce", cache=False)
-    except (ValueError, FutureWarning):  # Several offsets, as around daylight saving time
+    except ValueError, FutureWarning:  # Several offsets, as around daylight saving time
         zoned = texts.str.contains(_OFFSET)
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
         return dates.where(zoned == (2 * zoned.sum() >= len(zoned)))
 
 
-def plain_dates(cells: Cells, in_file: bool = True) -> "pd.Series[pd.Timestamp] | None":
+def plain_dates(cells: Cells, in_file: bool = True) -> pd.Series[pd.Timestamp] | None:
     """Convert a column quickly if all of it is in ISO 8601."""
     texts = cells.to_numpy(object)
     if cells.empty or not _ISO_DATE.match(texts[0]):
@@ -158,11 +158,11 @@ def plain_dates(cells: Cells, in_file: bool = True) -> "pd.Series[pd.Timestamp] 
     return None if dates.hasnans else dates
 
 
-def _is_ordered(dates: "pd.Series[Any]") -> bool:
+def _is_ordered(dates: pd.Series[Any]) -> bool:
     return bool(dates.is_monotonic_increasing or dates.is_monotonic_decreasing)
 
 
-def _may_start_with_year(parts: list[dict[str, Any]], dates: "pd.Series[Any]") -> bool:
+def _may_start_with_year(parts: list[dict[str, Any]], dates: pd.Series[Any]) -> bool:
     """Tell whether 24/01/15 and its column are in better order, or closer together, as 2024."""
     if not parts or len(parts[0]["year"]) > 2:
         return False
@@ -186,7 +186,7 @@ def _parts_of_column(cells: Cells, heading: str) -> list[dict[str, Any] | None]:
 
 def to_dates(
     cells: Cells, heading: str, dayfirst: bool | None, in_file: bool = True
-) -> "pd.Series[pd.Timestamp]":
+) -> pd.Series[pd.Timestamp]:
     """Convert a column without missing cells. Day and month are never guessed."""
     if (dates := plain_dates(cells, in_file)) is not None:
         return dates

@@ -4,11 +4,13 @@ import functools
 import inspect
 import warnings
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, overload
+from typing import Any, ClassVar, Literal, Self, overload
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
+lazy from matplotlib.axes import Axes
+lazy from sklearn.metrics import r2_score
 
 from planish import _containers, _input, _options
 from planish._core import core
@@ -19,21 +21,43 @@ from planish.estimators import storage
 from planish.estimators.noise import Noise
 from planish.estimators.selection import IS_FORECASTING, EdgeWarning, Selection
 from planish.estimators.summary import summarize
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-ModelT = TypeVar("ModelT", bound=core.Model)
+lazy from planish import plot
 
 CRITERIA: dict[str, core.Criterion] = {
     name: getattr(core.Criterion, name) for name in ("auto", "loo", "gcv", "aicc", "reml")
 }
 KERNELS = core.Kernel.__members__
 ERRORS = core.Errors.__members__
-_INTERVAL_KINDS = core.IntervalKind.__members__
+INTERVAL_KINDS = core.IntervalKind.__members__
 
 
-class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ignore[misc]
+def response_vector(estimator: object, y: Data) -> Floats:
+    """Give y as floats, with the messages that scikit-learn expects."""
+    if y is None:
+        name = type(estimator).__name__
+        raise ValueError(f"{name} requires y to be passed, but the target y is None")
+    values = _input.numbers("y", y)
+    if values.ndim == 2 and values.shape[1] == 1:
+        message = "A column-vector y was passed when a 1d array was expected; it is flattened."
+        warnings.warn(message, DataConversionWarning, stacklevel=3)
+    return np.ascontiguousarray(values) if values.ndim == 1 else _input.vector("y", values)
+
+
+def r_squared(estimator: Any, X: Data, y: Data, sample_weight: Data) -> float:
+    """Give R² over the rows where neither X nor y is missing."""
+    _containers.check_alignment(X=X, y=y, sample_weight=sample_weight)
+    predicted, actual = estimator.predict(X), _input.vector("y", y)
+    if predicted.ndim > 1:
+        raise ValueError("score needs one curve; for quantiles, use sklearn's mean_pinball_loss")
+    if len(actual) != len(predicted):
+        raise _options.refusal("y", f"of the same length as X, {len(predicted)}", len(actual))
+    known = ~np.isnan(actual + predicted)
+    weights = _input.weights("sample_weight", sample_weight, len(actual))
+    kept = None if weights is None else weights[known]
+    return float(r2_score(actual[known], predicted[known], sample_weight=kept))
+
+
+class Smoother[ModelT: core.Model](RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """A regressor on a fitted model of the core. Subclasses turn their options into that model."""
 
     n_jobs: int | None
@@ -78,7 +102,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
             X=X, y=y, sample_weight=sample_weight, score_weight=score_weight
         )
         x, axes = _input.predictors("X", X)
-        response = self._response(y)
+        response = response_vector(self, y)
         with Progress(f"Fitting {type(self).__name__}") as progress:
             call = core.FitCall(
                 x,
@@ -105,18 +129,6 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
     @functools.cache
     def _parameter_names(cls) -> tuple[str, ...]:
         return tuple(inspect.signature(cls._own_class()).parameters)
-
-    def _response(self, y: Data) -> Floats:
-        if y is None:
-            name = type(self).__name__
-            raise ValueError(f"{name} requires y to be passed, but the target y is None")
-        values = _input.numbers("y", y)
-        if values.ndim == 1:
-            return np.ascontiguousarray(values)
-        if values.shape[1] == 1:
-            message = "A column-vector y was passed when a 1d array was expected; it is flattened."
-            warnings.warn(message, DataConversionWarning, stacklevel=3)
-        return _input.vector("y", values)
 
     def _adopt(self, model: ModelT, axes: tuple[_input.Axis, ...]) -> None:
         self._fitted_model = model
@@ -187,6 +199,12 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         except AttributeError:
             message = f"This {type(self).__name__} is not fitted yet; call fit first."
             raise NotFittedError(message) from None
+
+    def _with_model(self, model: Any) -> Self:
+        """Give a copy that has another model, which no later fit of this estimator changes."""
+        copy = object.__new__(type(self))
+        copy.__dict__ = {**self.__dict__, "_fitted_model": model}
+        return copy
 
     def _chosen(self) -> dict[str, Any]:
         """Give what fixes the fitted model besides its data, as plain values and arrays."""
@@ -281,7 +299,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         [array([2.1]), array([4.9])]
         """
         queries, coverage = self._queries(X), _options.number("level", level)
-        what = _options.choice("kind", kind, _INTERVAL_KINDS)
+        what = _options.choice("kind", kind, INTERVAL_KINDS)
         order = _options.at_least("derivative", derivative, 0)
         return self._model.interval(queries, coverage, what, order, self._threads)
 
@@ -326,16 +344,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> round(planish.Loess().fit(range(9), range(9)).score([1, 2, 3], [1, None, 3]), 6)
         1.0
         """
-        from sklearn.metrics import r2_score
-
-        _containers.check_alignment(X=X, y=y, sample_weight=sample_weight)
-        predicted, actual = self.predict(X), _input.vector("y", y)
-        if len(actual) != len(predicted):
-            raise _options.refusal("y", f"of the same length as X, {len(predicted)}", len(actual))
-        known = ~np.isnan(actual + predicted)
-        weights = _input.weights("sample_weight", sample_weight, len(actual))
-        kept = None if weights is None else weights[known]
-        return float(r2_score(actual[known], predicted[known], sample_weight=kept))
+        return r_squared(self, X, y, sample_weight)
 
     def summary(self) -> str:
         """Describe the fit: its smoothing, the rows it used, and how well it does.
@@ -363,8 +372,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         derivative: int = 0,
         color: Any = None,
         label: str | None = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw the data, the curve and its band, as `planish.plot.fit` does.
 
         Examples
@@ -373,8 +382,6 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> planish.Loess().fit(range(9), [3, 1, 4, 1, 5, 9, 2, 6, 5]).plot().get_title("left")
         'Loess, span 0.75'
         """
-        from planish import plot
-
         return plot.fit(
             self, level=level, kind=kind, derivative=derivative, color=color, label=label, ax=ax
         )
@@ -427,7 +434,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).residuals_
         array([-2.,  2.,  2.])
         """
-        return self._model.y - self._model.diagnostics(self._threads).fitted
+        # A list of quantiles has a column of fitted values each.
+        return (self._model.y - self._model.diagnostics(self._threads).fitted.T).T
 
     @property
     def loo_residuals_(self) -> Floats:
@@ -463,7 +471,8 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         >>> planish.KNNRegression(2).fit([0, 1, 3], [0, 4, 8]).df_
         1.5
         """
-        return float(self._model.diagnostics(self._threads).leverage.sum())
+        known = getattr(self._model, "df", None)  # Compact copies and additive fits keep theirs.
+        return float(known or self._model.diagnostics(self._threads).leverage.sum())
 
     @property
     def noise_(self) -> Noise:
@@ -477,9 +486,7 @@ class Smoother(RegressorMixin, BaseEstimator, ABC, Generic[ModelT]):  # type: ig
         0.5
         """
         found = self._model.noise_structure(self._threads)
-        # A later fit of this estimator must not change what the noise says.
-        frozen = object.__new__(type(self))
-        frozen.__dict__ = self.__dict__.copy()
+        frozen = self._with_model(self._model)
         unit = "" if self._axes[0].kind == "numbers" else " days"
         return Noise(
             found.correlation, found.size_varies, found.period or None, frozen._noise_sd, unit

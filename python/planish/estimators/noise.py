@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 from planish._types import Data, Floats
 
 
+def describe(correlation: float, size_varies: bool) -> str:
+    """Put a correlation and a changing size into plain words."""
+    words = f"correlated ({correlation:.2g} between neighbours)" if correlation else "independent"
+    return words + (", of a size that varies with x" if size_varies else ", of one size")
+
+
 @dataclass(frozen=True, eq=False)
 class Noise:
     """The noise that ``errors="auto"`` allows for, kept as an estimator's ``noise_``.
@@ -60,9 +66,7 @@ class Noise:
         >>> planish.Loess().fit(range(500), y).noise_.description
         'independent, of one size'
         """
-        correlated = f"correlated ({self.correlation:.2g} between neighbours)"
-        words = correlated if self.correlation else "independent"
-        words += ", of a size that varies with x" if self.size_varies else ", of one size"
+        words = describe(self.correlation, self.size_varies)
         if self.period is not None:
             words += (
                 f"; a cycle of period {self.period:.3g}{self._unit} is much shorter than the "

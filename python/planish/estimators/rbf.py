@@ -1,7 +1,7 @@
 """Networks of Gaussian radial basis functions."""
 
 import warnings
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from planish import _input, _options
 from planish._core import core
 from planish._types import Distance, Floats, Smoothing
+from planish.estimators import compact
 from planish.estimators.base import ERRORS, Smoother
 
 _SOLVERS = core.Solver.__members__
@@ -203,11 +204,28 @@ class RBFNetwork(_Network):
         return model
 
     def _chosen(self) -> dict[str, Any]:
+        model: Any = self._model
+        if isinstance(model, compact.CompactNetwork):
+            return model.store()
         return {**super()._chosen(), **dict(zip(_UNIT_FIELDS, self._model.units(), strict=True))}
 
-    def _rebuild(
-        self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
-    ) -> core.RBFModel:
+    def compact(self) -> Self:
+        """Give a copy that predicts, with errors, and holds no training rows.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.RBFNetwork().fit(range(9), range(9)).compact().predict([2.5]).round(2)
+        array([2.5])
+        """
+        model: Any = self._model
+        if not isinstance(model, compact.CompactNetwork):
+            model = compact.CompactNetwork.of(model, self._threads)
+        return self._with_model(model)
+
+    def _rebuild(self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]) -> Any:
+        if "grid" in chosen:
+            return compact.CompactNetwork(chosen)
         options = core.RBFOptions(
             spread=chosen["spread"],
             ridge=chosen["ridge"],

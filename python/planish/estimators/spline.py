@@ -1,22 +1,19 @@
 """Smoothing and penalised splines."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, Self
 
-import numpy as np
+lazy from scipy.interpolate import PPoly
 
 from planish import _input, _options
 from planish._core import core
 from planish._types import Smoothing
+from planish.additive.one_term import OneTermModel
+from planish.estimators import compact
 from planish.estimators.base import Smoother
 
-if TYPE_CHECKING:
-    from scipy.interpolate import PPoly
 
-
-SplineT = TypeVar("SplineT", bound=core.Spline)
-
-
-class _Spline(Smoother[SplineT]):
+class _Spline[SplineT: core.Spline](Smoother[SplineT]):
     _smoothing = ("lam",)
     lam: Smoothing
     df: float | None
@@ -33,7 +30,7 @@ class _Spline(Smoother[SplineT]):
     def _chosen(self) -> dict[str, Any]:
         return {**super()._chosen(), "df": None}
 
-    def to_scipy(self) -> "PPoly":
+    def to_scipy(self) -> PPoly:
         """Give the curve as a `scipy.interpolate.PPoly`, with its straight ends as extra pieces.
 
         For dates, its argument is days since 1970-01-01.
@@ -45,15 +42,9 @@ class _Spline(Smoother[SplineT]):
         >>> round(float(curve.integrate(0, 4)), 9)
         8.0
         """
-        from scipy.interpolate import PPoly
-
-        breaks, coefficients = self._model.pieces()
-        margin = max(breaks[-1] - breaks[0], 1e-9 * abs(breaks[0])) or 1.0
-        rising = np.zeros((coefficients.shape[1], len(breaks) + 1))[::-1]
-        rising[:, 1:] = coefficients.T
-        rising[:2, 0] = coefficients[0, 0] - margin * coefficients[0, 1], coefficients[0, 1]
-        edges = np.r_[breaks[0] - margin, breaks, breaks[-1] + margin] + self._axes[0].offset
-        return PPoly(rising[::-1], edges)
+        if isinstance(self._model, OneTermModel):
+            return self._model.to_scipy(self._axes[0].offset)
+        return compact.as_ppoly(*self._model.pieces(), self._axes[0].offset)
 
 
 class SmoothingSpline(_Spline[core.SmoothingSpline]):
@@ -119,7 +110,7 @@ class SmoothingSpline(_Spline[core.SmoothingSpline]):
         return core.SmoothingSpline(call, options)
 
 
-class PenalizedSpline(_Spline[core.PenalizedSpline]):
+class PenalizedSpline(_Spline[Any]):
     """B-splines with a difference penalty (Eilers and Marx 1996).
 
     The penalty bridges stretches of x without data. Outside the data the curve is a straight line.
@@ -138,6 +129,15 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         Of the B-splines, 1 to 5.
     penalty_order : int
         Of the differences that are penalised, 1 to 4.
+    family : {"gaussian", "binomial", "poisson", "negative-binomial", "gamma"}
+        The distribution of y. With this or any of the next three, the spline is an
+        `AdditiveModel` of one term: ``degree`` is at most 3, and ``criterion`` is auto or reml.
+    shape : str or pair of str, optional
+        ``"increasing"``, ``"decreasing"``, ``"convex"`` or ``"concave"``, or one of each kind.
+    period : float, duration or "year", optional
+        The curve repeats with it.
+    quantile : float or list of float, optional
+        Fit these quantiles of y in place of its mean. A list gives a column each.
     criterion : {"auto", "reml", "gcv", "loo", "aicc"}
         The score that a search minimises. ``"auto"`` aims at the true curve, with guards.
     errors : {"auto", "independent"}
@@ -171,6 +171,10 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         n_basis: int | str = "auto",
         degree: int = 3,
         penalty_order: int = 2,
+        family: str = "gaussian",
+        shape: str | tuple[str, str] | None = None,
+        period: Any = None,
+        quantile: float | Sequence[float] | None = None,
         criterion: str = "auto",
         errors: str = "auto",
         n_jobs: int | None = None,
@@ -180,6 +184,10 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         self.n_basis = n_basis
         self.degree = degree
         self.penalty_order = penalty_order
+        self.family = family
+        self.shape = shape
+        self.period = period
+        self.quantile = quantile
         self.criterion = criterion
         self.errors = errors
         self.n_jobs = n_jobs
@@ -195,15 +203,53 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
             errors=self._errors,
         )
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.PenalizedSpline:
-        return core.PenalizedSpline(call, self._core_options())
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> Any:
+        is_gaussian = isinstance(self.family, str) and self.family == "gaussian"
+        if is_gaussian and self.shape is None and self.period is None and self.quantile is None:
+            return core.PenalizedSpline(call, self._core_options())
+        parameters = {name: getattr(self, name) for name in self._parameter_names()}
+        return OneTermModel.fit(call, axes, parameters, self._core_options())
 
     def _chosen(self) -> dict[str, Any]:
+        if not isinstance(self._model, core.PenalizedSpline):
+            return dict(self._model.store())
         return {**super()._chosen(), "n_basis": self.n_basis_, "knots": self._model.uneven_knots}
 
-    def _rebuild(
-        self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]
-    ) -> core.PenalizedSpline:
+    def summary(self) -> str:
+        """Describe the fit: its smoothing, the rows it used, and how well it does.
+
+        Examples
+        --------
+        >>> import planish
+        >>> model = planish.PenalizedSpline(family="poisson").fit(range(6), [0, 1, 1, 4, 6, 13])
+        >>> model.summary().splitlines()[0]
+        'Family: poisson'
+        """
+        if isinstance(self._model, OneTermModel):
+            return self._model.summary(self._x_names[0], self._y_name)
+        return super().summary()
+
+    def compact(self) -> Self:
+        """Give a copy that predicts, with errors, and holds no training rows.
+
+        Examples
+        --------
+        >>> import planish
+        >>> planish.PenalizedSpline().fit(range(9), range(9)).compact().predict([2.5])
+        array([2.5])
+        """
+        model = self._model
+        if isinstance(model, OneTermModel):
+            return self._with_model(model.without_rows())
+        if isinstance(model, compact.CompactSpline):
+            return self._with_model(model)
+        return self._with_model(compact.CompactSpline.of(model, self._threads))
+
+    def _rebuild(self, call: core.FitCall, params: dict[str, Any], chosen: dict[str, Any]) -> Any:
+        if "family" in chosen:
+            return OneTermModel.restore(call, chosen)
+        if "grid" in chosen:
+            return compact.CompactSpline(chosen)
         fixed = {**params, **chosen}
         knots = fixed.pop("knots", [])
         options = PenalizedSpline(**fixed)._core_options()
@@ -220,4 +266,4 @@ class PenalizedSpline(_Spline[core.PenalizedSpline]):
         >>> planish.PenalizedSpline(lam=1).fit(range(9), range(9)).n_basis_
         40
         """
-        return self._model.n_basis
+        return int(self._model.n_basis)

@@ -13,7 +13,8 @@ Format 2 is a dict:
     None, or a dict of:
 
     - ``params``, as they were at the fit, since `set_params` may have changed them;
-    - ``x``, ``y`` and ``sample_weight``, which is empty if there was none;
+    - ``x``, ``y`` and ``sample_weight``, which is empty if there was none. A compact copy
+      has none of the three;
     - ``axes``, the fields of each column's `Axis`;
     - ``x_names``, ``y_name``, and ``feature_names``, which may be None;
     - ``chosen``, the smoothing in use and whatever else fixes the model;
@@ -30,10 +31,11 @@ data and the chosen values.
 """
 
 import dataclasses
+import inspect
 import numbers
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -41,9 +43,7 @@ from planish._core import core
 from planish._input import Axis, predictors
 from planish.dates.columns import DURATION_TYPES
 from planish.estimators.selection import Selection
-
-if TYPE_CHECKING:
-    from planish.estimators.base import Smoother
+lazy from planish.estimators.base import Smoother
 
 FORMAT = 2
 
@@ -54,6 +54,9 @@ _FITTED = (
     *("_fitted_model", "_fit_params", "_axes", "_x_names", "_y_name"),
     *("feature_names_in_", "n_features_in_", "n_missing_", "selection_"),
 )
+
+
+_NO_ROWS = {"x": np.empty((0, 1)), "y": np.empty(0), "sample_weight": np.empty(0)}
 
 
 def _spelled(value: object) -> str:
@@ -77,8 +80,13 @@ def _spelled(value: object) -> str:
 
 def _checksum_of_numbers(fit: _State) -> int:
     chosen = [value for _, value in sorted(fit["chosen"].items()) if value is not None]
+    return checksum_of([fit["x"], fit["y"], fit["sample_weight"], *chosen])
+
+
+def checksum_of(arrays: Iterable[Any]) -> int:
+    """Give a checksum of numbers that is the same on any platform."""
     checksum = 0
-    for values in (fit["x"], fit["y"], fit["sample_weight"], *chosen):
+    for values in arrays:
         checksum = zlib.crc32(np.asarray(values, "<f8").ravel("F").data, checksum)
     return checksum
 
@@ -90,7 +98,7 @@ def _checksum(state: _State) -> int:
     return zlib.crc32(text, _checksum_of_numbers(fit) if fit else 0)
 
 
-def _others(estimator: "Smoother[Any]", attributes: _State) -> _State:
+def _others(estimator: Smoother[Any], attributes: _State) -> _State:
     smoothing = (f"{name}_" for name in estimator._smoothing)
     ours = {*_FITTED, *estimator._parameter_names(), *smoothing, *estimator._training}
     return {name: value for name, value in attributes.items() if name not in ours}
@@ -100,14 +108,13 @@ def _picked(attributes: _State, names: Iterable[str]) -> _State:
     return {name: attributes[name] for name in names if name in attributes}
 
 
-def _fit_state(estimator: "Smoother[Any]") -> _State:
+def _fit_state(estimator: Smoother[Any]) -> _State:
     model, selection = estimator._model, estimator.selection_
     feature_names = vars(estimator).get("feature_names_in_")
+    is_compact = getattr(model, "is_compact", False)
     return {
         "params": estimator._fit_params,
-        "x": model.x,
-        "y": model.y,
-        "sample_weight": model.sample_weight,
+        **(_NO_ROWS if is_compact else {name: getattr(model, name) for name in _NO_ROWS}),
         "axes": [axis._asdict() for axis in estimator._axes],
         "x_names": estimator._x_names,
         "y_name": estimator._y_name,
@@ -118,7 +125,7 @@ def _fit_state(estimator: "Smoother[Any]") -> _State:
     }
 
 
-def state_of(estimator: "Smoother[Any]") -> _State:
+def state_of(estimator: Smoother[Any]) -> _State:
     """Give what is pickled."""
     state = {
         "format": FORMAT,
@@ -129,7 +136,7 @@ def state_of(estimator: "Smoother[Any]") -> _State:
     return {**state, "checksum": _checksum(state)}
 
 
-def _from_format_1(estimator: "Smoother[Any]", old: _State) -> _State:
+def _from_format_1(estimator: Smoother[Any], old: _State) -> _State:
     attributes, fit = old["attributes"], old["fit"]
     if fit is not None:
         if _checksum_of_numbers(fit) != fit["checksum"]:
@@ -150,7 +157,7 @@ def _from_format_1(estimator: "Smoother[Any]", old: _State) -> _State:
     return {"params": params, "fit": fit, "others": _others(estimator, attributes)}
 
 
-def _restore_fit(estimator: "Smoother[Any]", fit: _State) -> None:
+def _restore_fit(estimator: Smoother[Any], fit: _State) -> None:
     estimator._axes = tuple(Axis(**axis) for axis in fit["axes"])
     weights = fit["sample_weight"] if len(fit["sample_weight"]) else None
     call = core.FitCall(fit["x"], fit["y"], weights, None, 0, None)
@@ -163,15 +170,20 @@ def _restore_fit(estimator: "Smoother[Any]", fit: _State) -> None:
     vars(estimator).update(fit["training"])
 
 
-def restore(estimator: "Smoother[Any]", state: Any) -> None:
-    """Fill a new estimator from a pickled state."""
-    name = type(estimator).__name__
+def format_of(estimator: object, state: Any) -> Any:
+    """Give a state's format version, or refuse one from a newer release."""
     version = state.get("format") if isinstance(state, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise ValueError(
-            f"this {name} was stored in format {version}, by a newer planish; this one reads "
-            f"formats up to {FORMAT}. Upgrade planish"
+            f"this {type(estimator).__name__} was stored in format {version}, by a newer planish; "
+            f"this one reads formats up to {FORMAT}. Upgrade planish"
         )
+    return version
+
+
+def restore(estimator: Smoother[Any], state: Any) -> None:
+    """Fill a new estimator from a pickled state."""
+    name, version = type(estimator).__name__, format_of(estimator, state)
     try:
         if version == 1:
             state = _from_format_1(estimator, state)
@@ -182,6 +194,8 @@ def restore(estimator: "Smoother[Any]", state: Any) -> None:
         # A model from before there was a choice keeps the errors that it had.
         for params in [state["params"], *([state["fit"]["params"]] if state["fit"] else [])]:
             params.setdefault("errors", "independent")
+            for parameter in inspect.signature(estimator._own_class()).parameters.values():
+                params.setdefault(parameter.name, parameter.default)
         vars(estimator).update(state["others"] | state["params"])
         if state["fit"] is not None:
             _restore_fit(estimator, state["fit"])

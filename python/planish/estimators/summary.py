@@ -1,26 +1,24 @@
 """A readable report on a fitted estimator."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from planish import _options
 from planish.estimators.selection import CRITERION_NAMES
-
-if TYPE_CHECKING:
-    from planish.estimators.base import Smoother
+lazy from planish.estimators.base import Smoother
 
 _FEWEST_ROWS_WITH_NOISE = 3
 
 
-class _Report(str):
+class Report(str):
     """Text that a prompt or a notebook shows as it is."""
 
     def __repr__(self) -> str:
         return str(self)
 
 
-def _how_chosen(model: "Smoother[Any]", name: str) -> str:
+def _how_chosen(model: Smoother[Any], name: str) -> str:
     given = getattr(model, name)
     for alternative in ("df", "neighbors"):
         if (value := getattr(model, alternative, None)) is not None:
@@ -34,13 +32,13 @@ def _how_chosen(model: "Smoother[Any]", name: str) -> str:
     return how + (", at an end of the range" if at_edge else "")
 
 
-def smoothing_choices(model: "Smoother[Any]") -> dict[str, str]:
+def smoothing_choices(model: Smoother[Any]) -> dict[str, str]:
     """Give each smoothing parameter's value, and how it came about."""
     values = {name: getattr(model, f"{name}_") for name in model._smoothing}
     return {name: f"{value:.6g}, {_how_chosen(model, name)}" for name, value in values.items()}
 
 
-def describe_noise(model: "Smoother[Any]") -> str | None:
+def describe_noise(model: Smoother[Any]) -> str | None:
     """Say what the noise is like, unless the rows are too few to show any."""
     if len(model._model.y) - model.n_missing_ < _FEWEST_ROWS_WITH_NOISE:
         return None
@@ -48,7 +46,7 @@ def describe_noise(model: "Smoother[Any]") -> str | None:
     return model.noise_.description + ("; the errors ignore this" if is_ignored else "")
 
 
-def summarize(model: "Smoother[Any]") -> str:
+def summarize(model: Smoother[Any]) -> str:
     """Write the report. Its averages are weighted, over the rows that were used."""
     y, weights, residuals = model._model.y, model._model.sample_weight, model.residuals_
     weights = weights if len(weights) else np.ones(len(y))
@@ -71,6 +69,6 @@ def summarize(model: "Smoother[Any]") -> str:
         "R²": f"{1 - mean(residuals**2) / variance:.4f}" if variance else "none: y is constant",
         "leave-one-out MSE": f"{mean(model.loo_residuals_**2):.4g}",
     }
-    return _Report(
+    return Report(
         "\n".join([repr(model), *(f"  {name:<19}{text}" for name, text in lines.items())])
     )

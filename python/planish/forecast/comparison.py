@@ -4,10 +4,11 @@ import html
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from planish import _options
 from planish._methods import NAIVE
@@ -15,9 +16,7 @@ from planish._types import Floats
 from planish.forecast.problem import Problem
 from planish.forecast.series import History
 from planish.metrics import _percentages, _test_differences
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from planish import plot
 
 _MOST_NOTES = 8
 _FORMATS = {
@@ -47,7 +46,7 @@ class Outcome:
     names: list[Hashable]
     methods: dict[str, int]
     usable: dict[Hashable, int]
-    dates: "pd.Index[Any]"
+    dates: pd.Index[Any]
     actual: Floats
     forecasts: Floats
     failures: Counter[tuple[Hashable, str, str]]
@@ -96,12 +95,12 @@ class Outcome:
         self.failures.update((name, method, reason) for reason in reasons)
 
 
-def _labels(names: Any) -> "pd.Index[Any]":
+def _labels(names: Any) -> pd.Index[Any]:
     labels: pd.Index[Any] = pd.Index(list(names), tupleize_cols=False)
     return labels
 
 
-def _series_means(errors: Floats) -> "pd.Series[float]":
+def _series_means(errors: Floats) -> pd.Series[float]:
     known = (~np.isnan(errors)).sum(axis=1)
     return pd.Series(np.nansum(errors, axis=1) / np.where(known, known, np.nan))
 
@@ -183,7 +182,7 @@ class Comparison:
         failed = self.failures.groupby("method")["count"].sum()
         self.table["failed"] = failed.reindex(methods, fill_value=0).astype(int)
 
-    def plot(self, kind: str = "errors", *, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    def plot(self, kind: str = "errors", *, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the ``"errors"`` or the ``"forecasts"``, as the `planish.plot` of that name does.
 
         Examples
@@ -192,8 +191,6 @@ class Comparison:
         >>> planish.compare(planish.datasets.load("wti"), ["knn-uniform"]).plot().get_xlabel()
         'MAPE, %'
         """
-        from planish import plot
-
         kinds: dict[str, Any] = {"errors": plot.errors, "forecasts": plot.forecasts}
         drawn: Axes = _options.choice("kind", kind, kinds)(self, ax=ax, **options)
         return drawn

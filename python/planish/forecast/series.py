@@ -15,10 +15,10 @@ class History(NamedTuple):
     """Values oldest first and without gaps, with their dates, or else their labels."""
 
     values: Floats
-    dates: "pd.Index[Any]"
+    dates: pd.Index[Any]
 
 
-def _as_dates(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
+def _as_dates(index: pd.Index[Any]) -> pd.Index[Any] | None:
     """Give an index as dates, if it is dates in any form."""
     if isinstance(index, pd.MultiIndex):
         levels = (_as_dates(index.get_level_values(i)) for i in range(index.nlevels))
@@ -26,7 +26,7 @@ def _as_dates(index: "pd.Index[Any]") -> "pd.Index[Any] | None":
     return as_index("the dates", index, whole_numbers=True)
 
 
-def _are_years_newest_first(labels: "pd.Index[Any]") -> bool:
+def _are_years_newest_first(labels: pd.Index[Any]) -> bool:
     """Tell falling years, or years and months, by their name. Row numbers may fall too."""
     is_named = str(labels.names[0]).casefold() in ("year", "yyyy")
     return is_named and labels.is_monotonic_decreasing and not labels.is_monotonic_increasing

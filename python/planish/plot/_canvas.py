@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.text import Text
+lazy import matplotlib.pyplot as plt
 
 from planish._input import Axis
 from planish._types import Floats
@@ -29,8 +30,6 @@ def image_formats() -> list[str]:
 def axes_or_new(ax: Axes | None) -> Axes:
     """Give the caller's axes, or those of a new figure."""
     if ax is None:
-        import matplotlib.pyplot as plt
-
         ax = plt.subplots(figsize=(8, 4.5), layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
@@ -54,7 +53,7 @@ def _families_for(characters: frozenset[str]) -> list[str]:
                 font_manager.fontManager.addfont(path)
                 families.append(font.family_name)
                 lacking -= covered
-        except (RuntimeError, OSError):
+        except RuntimeError, OSError:
             continue  # A damaged or bitmap-only font
         if not lacking:
             break
@@ -130,7 +129,7 @@ def scatter(ax: Axes, x: Floats, y: Floats, name: str | None = None, color: Any 
         origin="lower",
         aspect="auto",
         interpolation="nearest",
-        norm=LogNorm(1, max(counts.max(), 2)),
+        norm=LogNorm(1, max(int(counts.max()), 2)),
         cmap=LinearSegmentedColormap.from_list("density", [to_rgba(color, 0.4), to_rgba(color)]),
     )
     image.sticky_edges.x.clear()

@@ -52,11 +52,45 @@ def _near_the_data(values: Floats, model: Fitted) -> Floats:
     return values.clip(low - margin, high + margin)
 
 
+def _draw_fan(ax: Axes, model: Any, place: Floats, curves: Floats, color: Any) -> Any:
+    """Draw quantiles, with each opposite pair shaded and named, so the middle is darkest."""
+    levels, curves = np.sort(model.quantile), np.sort(curves, axis=1).T
+    color = _canvas.CURVE if color is None else color
+    with _canvas.in_view(ax, place, _near_the_data(curves, model)):
+        for k in range(len(levels) // 2):
+            name = f"{100 * levels[k]:g} to {100 * levels[-1 - k]:g}%"
+            shade = 0.15 + 0.08 * k
+            ax.fill_between(
+                place,
+                curves[k],
+                curves[-1 - k],
+                color=color,
+                alpha=shade,
+                lw=0,
+                zorder=2.5,
+                label=name,
+            )
+            ax.plot(place, curves[[k, -1 - k]].T, color=color, lw=0.8, zorder=3)
+        if len(levels) % 2:
+            middle = len(levels) // 2
+            ax.plot(
+                place,
+                curves[middle],
+                color=color,
+                lw=1.8,
+                zorder=3,
+                label=f"{100 * levels[middle]:g}%",
+            )
+    return color
+
+
 def draw_line(ax: Axes, model: Fitted, **style: Any) -> Any:
     """Draw the curve of a model with one predictor, and give its colour."""
     points = curve_points(only_predictor(model))
     curve = model.predict(model.data_.points(points))
     place = _canvas.positions(ax, model.data_.axes[0], points)
+    if curve.ndim > 1:
+        return _draw_fan(ax, model, place, curve, style.get("color"))
     with _canvas.in_view(ax, place, _near_the_data(curve, model)):
         (line,) = ax.plot(place, curve, **{"lw": 1.8, "zorder": 3, **style})
     return line.get_color()
@@ -73,6 +107,8 @@ def _draw_band(
 
 
 def _has_band(model: Fitted) -> bool:
+    if np.ndim(getattr(model, "quantile", 0)) > 0:
+        return False  # The fan takes its place.
     if not np.isnan(model.sigma_):
         return True
     data = model.data_

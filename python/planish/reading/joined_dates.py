@@ -71,7 +71,7 @@ def find_parts(names: list[str], sample: Callable[[str], list[str]], largest: st
     return found
 
 
-def _numbers(cells: Cells, part: str) -> "pd.Series[float]":
+def _numbers(cells: Cells, part: str) -> pd.Series[float]:
     numbers = cells.map({cell: _number(cell, part) for cell in cells.unique()}).astype(float)
     if numbers.hasnans:
         low, high = _RANGES[part]
@@ -100,19 +100,19 @@ def _parts_of(names: list[str], parts: list[str]) -> list[str]:
     return by_order
 
 
-def _days(cells: dict[str, Cells]) -> "pd.Series[Any]":
+def _days(cells: dict[str, Cells]) -> pd.Series[Any]:
     year, month = _numbers(cells["year"], "year"), _numbers(cells["month"], "month")
     months = (12 * (year - 1970) + month - 1).to_numpy(np.int64).astype("M8[M]")
     days = months.astype("M8[D]")
     if "day" in cells:
-        days = days + (_numbers(cells["day"], "day").to_numpy(np.int64) - 1)
+        days = days + (_numbers(cells["day"], "day").to_numpy(np.int64) - 1).astype("m8[D]")
         if (too_late := days.astype("M8[M]") != months).any():
             line = year.index[too_late][0]
             raise complaint(cells["day"], line, f"is past its month's end; give --skip {line}")
     return pd.Series(days.astype("M8[s]"), year.index)
 
 
-def join(columns: pd.DataFrame) -> "pd.Series[Any]":
+def join(columns: pd.DataFrame) -> pd.Series[Any]:
     """Join columns of text, of which the first may be dates. A row that lacks a part gets none."""
     columns = columns.dropna()
     names = [str(name) for name in columns]

@@ -78,7 +78,7 @@ def _decimal_mark(cells: Cells, sep: str, marks_elsewhere: Callable[[], set[str]
 
 def to_numbers(
     cells: Cells, decimal: str | None, sep: str, marks_elsewhere: Callable[[], set[str]]
-) -> "pd.Series[float]":
+) -> pd.Series[float]:
     """Convert a column without missing cells. Other columns may prove the decimal mark."""
     mark = decimal or _decimal_mark(cells, sep, marks_elsewhere)
     fits, amounts = _PATTERNS[mark].fullmatch, []

@@ -190,7 +190,7 @@ class Table:
     def _is_whole(self, name: str) -> bool:
         return all(cell.lstrip("+-").isdigit() for cell in self.sample(name))
 
-    def _came_out_plain(self, column: "pd.Series[Any]", name: str) -> bool:
+    def _came_out_plain(self, column: pd.Series[Any], name: str) -> bool:
         if column.dtype.kind != "f" or np.isinf(column).any():
             return False
         if not self._is_whole(name):
@@ -205,7 +205,7 @@ class Table:
         numeric = (name for name in self.names if self.kind(name) == "numbers")
         return proven_marks(cell for name in numeric for cell in self.sample(name))
 
-    def _from_text(self, column: Cells, name: str, kind: str) -> "pd.Series[Any]":
+    def _from_text(self, column: Cells, name: str, kind: str) -> pd.Series[Any]:
         if kind == "dates" and not self._options.missing.texts:  # noqa: SIM102
             if (dates := plain_dates(column)) is not None:
                 return dates
@@ -223,7 +223,7 @@ class Table:
             values, self._options.decimal, self._layout.sep, lambda: self._proven_marks
         )
 
-    def _without_codes(self, column: "pd.Series[Any]", name: str) -> "pd.Series[Any]":
+    def _without_codes(self, column: pd.Series[Any], name: str) -> pd.Series[Any]:
         codes = self._options.missing
         if codes.numbers:
             column = column[~column.isin(codes.numbers)]
@@ -236,7 +236,7 @@ class Table:
             )
         return column
 
-    def _columns(self, kinds: dict[str, str]) -> tuple[dict[str, Any], "pd.Index[int]"]:
+    def _columns(self, kinds: dict[str, str]) -> tuple[dict[str, Any], pd.Index[int]]:
         """Give columns of the file without their missing cells, and the numbers of all lines."""
         places = {name: self._places[name] for name in kinds}
         as_text = {places[n] for n in kinds if kinds[n] != "numbers" or not self._is_plain(n)}
@@ -272,7 +272,7 @@ class Table:
         lines = self._filled_lines(lines, [column.index for column in columns.values()])
         return pd.DataFrame({name: _spread(columns[name], lines) for name in kinds}, lines)
 
-    def _filled_lines(self, lines: "pd.Index[int]", with_values: list[Any]) -> "pd.Index[int]":
+    def _filled_lines(self, lines: pd.Index[int], with_values: list[Any]) -> pd.Index[int]:
         """Leave out the empty lines, but not those on which only the wanted cells are missing."""
         if any(len(some) == len(lines) for some in with_values):
             return lines
@@ -285,7 +285,7 @@ class Table:
         return lines[filled]
 
 
-def _spread(column: "pd.Series[Any]", lines: "pd.Index[int]") -> "pd.Series[Any]":
+def _spread(column: pd.Series[Any], lines: pd.Index[int]) -> pd.Series[Any]:
     """Put the missing cells back. Integers become floats, unless they would lose digits."""
     if len(column) == len(lines):
         return column.set_axis(lines)

@@ -1,0 +1,126 @@
+#include "additive/dispersion.hpp"
+
+#include "support/median.hpp"
+
+namespace planish::detail {
+namespace {
+
+/// The peak of a smooth function of a positive number, by Newton's method on its logarithm.
+template <class Function>
+double climb(const Function& function, double from, double least, double most) {
+  constexpr int kMostSteps = 12;
+  constexpr double kProbe = 0.02;
+  constexpr double kLongestStep = 1.5;
+  double at = std::clamp(from, least, most);
+  for (int round = 0; round < kMostSteps; ++round) {
+    const double below = function(at * std::exp(-kProbe));
+    const double above = function(at * std::exp(kProbe));
+    const double bend = std::abs(2 * function(at) - below - above);
+    const double step = kProbe * (above - below) / (2 * bend);
+    if (!(std::abs(step) > 1e-3)) break;
+    const double next =
+        std::clamp(at * std::exp(std::clamp(step, -kLongestStep, kLongestStep)), least, most);
+    if (std::exchange(at, next) == next || std::abs(step) < 0.05) break;
+  }
+  return at;
+}
+
+/// The standard deviation of normal noise with the same median deviation. Where many y tie, as
+/// amounts of rain do at zero, that could be nothing, and the mean deviation bounds it.
+double robust_scale(const VectorView& y, const Eigen::ArrayXd& fitted) {
+  const auto middle = [&](const Eigen::ArrayXd& values) {
+    return order_statistic(values.data(), values.size(), values.size() / 2);
+  };
+  const Eigen::ArrayXd residuals = y.array() - fitted;
+  const Eigen::ArrayXd deviations = (residuals - middle(residuals)).abs();
+  const Index ties =
+      std::max((y.array() == middle(y)).count(), (y.array() == y.minCoeff()).count());
+  return std::max(1.48 * middle(deviations), 4 * ties > y.size() ? deviations.mean() : 0);
+}
+
+}  // namespace
+
+bool can_be_overdispersed(const Observations& rows, const Loss& loss) {
+  if (loss.family != Family::binomial) return loss.family == Family::poisson;
+  return (rows.y.array() * (1 - rows.y.array()) > 0).any();
+}
+
+DispersionEstimate::DispersionEstimate(const Observations& rows, const Loss& loss,
+                                       bool allows_overdispersion)
+    : rows_(static_cast<double>(rows.size())),
+      is_estimated_((loss.family != Family::binomial && loss.family != Family::poisson) ||
+                    (allows_overdispersion && can_be_overdispersed(rows, loss))),
+      sample_(is_estimated_ ? rows.sample(kSampledRows) : rows) {}
+
+double DispersionEstimate::update(const Eigen::ArrayXd& links, double df, Loss& loss) const {
+  if (loss.quantile) return for_quantile(links, df, loss);
+  if (loss.family == Family::gamma) {
+    return climb(
+        [&](double dispersion) { return restricted_likelihood(links, df, loss, dispersion); },
+        pearson(links, df, loss), 1e-8, 1e100);
+  }
+  if (loss.family != Family::negative_binomial) return std::max(pearson(links, df, loss), 1.0);
+  constexpr double kAsPoisson = 1e4;  // With theta this many times the mean
+  const auto likelihood = [&](double theta) {
+    return restricted_likelihood(links, df, {.family = loss.family, .theta = theta}, 1);
+  };
+  loss.theta = climb(likelihood, loss.theta, 1e-3, kAsPoisson * (1 + sample_.y.mean()));
+  return 1;
+}
+
+// A fit to the check loss varies as a mean would whose noise has the variance q (1 - q) / f^2, with
+// f the density at the quantile q. The loss's curvature is f, which leaves the rest as its
+// dispersion.
+double DispersionEstimate::for_quantile(const Eigen::ArrayXd& links, double df, Loss& loss) const {
+  constexpr double kSoftness = 0.8;
+  constexpr double kLeastDf = 8;
+  constexpr double kLeastShareOfSize = 1e-9;
+  const double level = loss.quantile.value_or(0);
+  const double scale = std::max({robust_scale(sample_.y, links),
+                                 kLeastShareOfSize * sample_.y.cwiseAbs().maxCoeff(), 1e-100});
+  const double softness = kSoftness * scale * std::cbrt(std::max(df, kLeastDf) / rows_);
+  // Steps keep Newton's method near its last solution, and a small change is not worth a new loss.
+  if (loss.softness == 0) {
+    loss.softness = std::max(softness, scale / 2);
+  } else if (std::abs(std::log(softness / loss.softness)) > 0.25) {
+    loss.softness = std::max(softness, loss.softness / 4);
+  }
+  double weight = 0;
+  double squared_weight = 0;
+  sample_.for_chunks([&](Index begin, Index count) {
+    const Column weights = sample_.weights_in(begin, count);
+    weight += (weights * loss.at(sample_.y_in(begin, count), links.segment(begin, count))
+                             .weight.max(1e-4 / loss.softness))
+                  .sum();
+    squared_weight += weights.square().sum();
+  });
+  return level * (1 - level) / 4 * squared_weight / weight;
+}
+
+double DispersionEstimate::pearson(const Eigen::ArrayXd& links, double df, const Loss& loss) const {
+  double total = 0;
+  sample_.for_chunks([&](Index begin, Index count) {
+    total += loss.pearson_sum(sample_.y_in(begin, count), links.segment(begin, count),
+                              sample_.weights_in(begin, count));
+  });
+  return total / static_cast<double>(sample_.size()) * rows_ / std::max(rows_ - df, 1.0);
+}
+
+double DispersionEstimate::restricted_likelihood(const Eigen::ArrayXd& links, double df,
+                                                 const Loss& loss, double dispersion) const {
+  double total = 0;
+  sample_.for_chunks([&](Index begin, Index count) {
+    const Column y = sample_.y_in(begin, count);
+    const Column weights = sample_.weights_in(begin, count);
+    const Working working = loss.at(y, links.segment(begin, count));
+    total -=
+        (weights * working.deviance / dispersion + df / rows_ * (working.weight / dispersion).log())
+            .sum() /
+        2;
+    for (Index i = 0; i < count; ++i)
+      total += loss.saturated_log_likelihood(y[i], weights[i], dispersion);
+  });
+  return total;
+}
+
+}  // namespace planish::detail

@@ -1,0 +1,1 @@
+"""Additive models, and the penalised spline as their case of one term."""
