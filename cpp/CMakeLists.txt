@@ -9,6 +9,8 @@ function(planish_set_build_options target)
     COMPILE_WARNING_AS_ERROR ${PLANISH_WERROR})
   if(MSVC)
     target_compile_options(${target} PRIVATE /W3 /bigobj /utf-8 /wd4251 /wd4275)
+    # Else locking a mutex crashes where another package has loaded an older msvcp140.dll.
+    target_compile_definitions(${target} PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
   else()
     # None of these reorders arithmetic; they allow fused multiply-adds and vectorised selects.
     target_compile_options(${target} PRIVATE
@@ -45,7 +47,7 @@ function(planish_group_sources target root)
       set(group algebra)
     elseif(name MATCHES "^local/(compact|gaussian|block|direct|moment|problem)")
       set(group moments)
-    elseif(name MATCHES "^(noise|uncertainty)/")
+    elseif(name MATCHES "^(noise|uncertainty|series)/")
       set(group noise)
     elseif(name MATCHES "^(local|knn|models)/")
       set(group fits)

@@ -1,10 +1,12 @@
 """The planish command."""
 
+import errno
 import io
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -353,3 +355,43 @@ def test_a_file_name_that_is_not_utf_8(run):
     Path("prices.csv").rename(name)
     written = subprocess.check_output([*COMMAND, "compare", name, *BACKTEST, "-o", "-"])
     assert b"\ncaf?,naive," in written
+
+
+def test_groups_and_causal_fits(run):
+    both = pd.concat([PRICES.assign(Code="001"), PRICES.assign(Code="=1", Close=-PRICES["Close"])])
+    both.to_csv("both.csv", index=False)
+    out, _ = run("smooth", "both.csv", "--by", "Code", "--interval", "0.9", "--plot", "groups.png")
+    assert out.splitlines()[1].startswith("001,")
+    assert out.splitlines()[-1].startswith("'=1,")
+    band = planish.smooth(WTI, "loess", level=0.9)
+    assert_allclose(table(out)["upper"], [*band.upper, *-band.lower])
+    out, _ = run("smooth", "both.csv", "--by", "Code", "--grid", "2")
+    assert_allclose(table(out)["fitted"], np.outer([1, -1], band.fitted.iloc[[0, -1]]).ravel())
+    out, _ = run("smooth", "prices.csv", "--causal", "--neighbors", "20", "--plot", "past.png")
+    assert_allclose(
+        table(out)["fitted"], planish.smooth(WTI, planish.Loess(neighbors=20), causal=True)
+    )
+    assert "--causal needs --neighbors" in run("smooth", "prices.csv", "--causal", code=1).err
+
+
+def test_decompose(run):
+    out, err = run("decompose", "prices.csv", "--period", "7D,20", "--plot", "parts.png")
+    parts = planish.stl(WTI, [5, 20])
+    assert "period in rows: 5, 20" in err
+    assert_allclose(
+        table(out)[["trend", "seasonal_20", "remainder"]].T,
+        [parts.trend, parts.seasonals[20], parts.remainder],
+    )
+    PRICES.assign(Date=range(120))[::-1].to_csv("counted.csv", index=False)
+    out, _ = run("decompose", "counted.csv", "--period", "5")
+    assert_allclose(table(out)["trend"][::-1], planish.stl(WTI).trend)
+
+
+def test_a_closed_pipe_as_windows_reports_it(run, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(
+        sys, "stdout", SimpleNamespace(buffer=SimpleNamespace(write=refuse), fileno=refuse)
+    )
+    assert main(["smooth", "prices.csv"]) == 141

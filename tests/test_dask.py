@@ -1,13 +1,15 @@
-"""Backtests on a real Dask cluster on this machine."""
+"""Backtests and cubes on a real Dask cluster on this machine."""
 
 import os
 import signal
 import threading
 import time
 
+import dask.array
 import joblib
 import pandas as pd
 import pytest
+import xarray as xr
 from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
@@ -69,3 +71,24 @@ def test_a_worker_ends_midway(cluster):
     assert_frame_equal(
         remote.forecasts, planish.compare(series, **options).forecasts, check_exact=True
     )
+
+
+def test_a_cube_larger_than_the_workers_memory():
+    limit, method = 450e6, planish.SmoothingSpline(100.0)
+    values = dask.array.random.default_rng(0).normal(size=(500, 400, 600), chunks=(500, 20, 100))
+    cube = xr.DataArray(values, dims=["time", "lat", "lon"])
+    assert cube.nbytes > 2 * limit
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=limit, **options) as small,
+        Client(small) as client,
+    ):
+        workers = client.run(os.getpid)
+        trend = planish.smooth(cube, method=method)
+        assert sum(client.run(tasks_done).values()) == 0
+        mean = trend.mean(["lat", "lon"]).compute()
+        # The fit is linear in y.
+        xr.testing.assert_allclose(
+            mean, planish.smooth(cube.mean(["lat", "lon"]).compute(), method)
+        )
+        assert client.run(os.getpid) == workers

@@ -141,7 +141,7 @@ jobs = [
     lambda: planish.KNNRegression(5).fit(x, column),
     lambda: planish.ExactRBFNetwork(1, ridge=1).fit(x[:15_000], column[:15_000]),
 ]
-planish.Loess
+planish.SmoothingSpline, planish.KNNRegression, planish.ExactRBFNetwork  # Loads their modules
 size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 for room in (20, 50, 110):
     resource.setrlimit(resource.RLIMIT_AS, (size + room * 2**20, resource.RLIM_INFINITY))

@@ -19,6 +19,7 @@ void bind_knn_regression(py::module_& module);
 void bind_spline(py::module_& module);
 void bind_rbf(py::module_& module);
 void bind_additive(py::module_& module);
+void bind_series(py::module_& module);
 void bind_csv_rows(py::module_& module);
 void bind_field_counts(py::module_& module);
 

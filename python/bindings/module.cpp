@@ -10,6 +10,7 @@ PYBIND11_MODULE(PLANISH_MODULE, module) {
   bind_spline(module);
   bind_rbf(module);
   bind_additive(module);
+  bind_series(module);
   bind_csv_rows(module);
   bind_field_counts(module);
 }

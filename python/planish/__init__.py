@@ -10,6 +10,7 @@ Examples
 """
 
 # Names load at first use, so that neither `lowess` nor `planish --help` waits for scikit-learn.
+lazy from planish import adapters as adapters
 lazy from planish import datasets as datasets
 lazy from planish import metrics as metrics
 lazy from planish import model_selection as model_selection
@@ -30,13 +31,18 @@ lazy from planish.forecast.backtest import compare
 lazy from planish.forecast.comparison import Comparison
 lazy from planish.forecast.forecaster import Forecaster
 lazy from planish.reading.read_table import read_table
+lazy from planish.series.decomposition import Decomposition, stl
+lazy from planish.series.smoothing import Band, smooth
+lazy from planish.series.stream import Stream
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AdditiveClassifier",
     "AdditiveModel",
+    "Band",
     "Comparison",
+    "Decomposition",
     "EdgeWarning",
     "ExactRBFNetwork",
     "Forecaster",
@@ -48,8 +54,11 @@ __all__ = [
     "RBFNetwork",
     "Selection",
     "SmoothingSpline",
+    "Stream",
     "TrainingData",
     "compare",
     "lowess",
     "read_table",
+    "smooth",
+    "stl",
 ]

@@ -26,7 +26,8 @@ class _NotNumericError(ValueError, TypeError):
     """Bad input is a ValueError here, and scikit-learn expects a TypeError for this one."""
 
 
-def _library(data: Data) -> str:
+def library(data: Data) -> str:
+    """Name the package that an object comes from."""
     return type(data).__module__.partition(".")[0]
 
 
@@ -37,7 +38,7 @@ def is_table(data: Data) -> bool:
 
 def table_labels(table: Data) -> list[Any]:
     """Give the labels of a table's columns."""
-    return list(table.column_names if _library(table) == "pyarrow" else table.columns)
+    return list(table.column_names if library(table) == "pyarrow" else table.columns)
 
 
 def table_columns(table: Data) -> list[Data]:
@@ -76,7 +77,7 @@ def as_array(name: str, data: Data) -> Array:
 
 def is_vector(data: Data) -> bool:
     """Tell one column of pandas, Polars or Arrow, whose type NumPy may not have."""
-    is_theirs = _library(data) in ("pandas", "polars", "pyarrow")
+    is_theirs = library(data) in ("pandas", "polars", "pyarrow")
     return (
         is_theirs and hasattr(data, "to_numpy") and hasattr(data, "__len__") and not is_table(data)
     )
@@ -84,9 +85,9 @@ def is_vector(data: Data) -> bool:
 
 def to_pandas(vector: Data) -> Data:
     """Give a Polars or Arrow column as a pandas array with its digits, its nulls and its zone."""
-    if _library(vector) == "pyarrow":
+    if library(vector) == "pyarrow":
         return pd.arrays.ArrowExtensionArray(vector)
-    if _library(vector) != "polars":
+    if library(vector) != "polars":
         return vector
     # Polars' own conversion needs pyarrow.
     if vector.dtype.is_integer() and vector.null_count():

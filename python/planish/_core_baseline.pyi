@@ -492,3 +492,32 @@ class AdditiveModel(_Object):
     def terms(self) -> list[TermSummary]: ...
 
 def uncrossed_columns(predictions: Floats, shape: Shape) -> np.ndarray[Any, np.dtype[np.intc]]: ...
+
+type _Shortfalls = list[tuple[int, int, str]]
+
+def smooth(
+    x: Floats,
+    y: Floats,
+    method: _Object,
+    groups: np.ndarray[Any, np.dtype[np.int32]] | None,
+    weights: Floats | None,
+    at: Floats | None,
+    level: float | None,
+    causal: bool,
+    threads: int,
+    progress: object,
+) -> tuple[Floats, Floats, Floats, _Shortfalls]: ...
+def stl(
+    y: Floats,
+    seasons: list[tuple[int, int | None, bool]],
+    trend: int | None,
+    low_pass: int | None,
+    robust: bool,
+    threads: int,
+) -> tuple[Floats, list[Floats], _Shortfalls]: ...
+
+class Stream(_Object):
+    def __init__(self, method: _Object, state: Floats | None) -> None: ...
+    def push(self, x: float, y: float) -> float: ...
+    def update(self, x: Floats, y: Floats, weights: Floats | None, threads: int) -> Floats: ...
+    def state(self) -> Floats: ...

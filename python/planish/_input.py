@@ -9,7 +9,7 @@ from planish import _containers, _options
 from planish._containers import EXACT_INTEGERS, Column
 from planish._options import refusal
 from planish._types import Array, Data, Floats
-from planish.dates.columns import DURATION_TYPES, as_duration
+from planish.dates.columns import DAYS_IN_YEAR, DURATION_TYPES, as_duration
 
 _FLOAT = np.dtype(np.float64)
 _DAY = np.timedelta64(1, "D")
@@ -74,7 +74,8 @@ def _to_floats(values: Array, axis: Axis) -> Floats:
         return aligned
     if values.dtype.kind not in "iu":
         rounded = float(axis.origin)
-        return (values.astype(np.float64) - rounded) + float(int(rounded) - axis.origin)
+        near: Floats = (values.astype(np.float64) - rounded) + float(int(rounded) - axis.origin)
+        return near
     # In two halves, which cannot overflow.
     high, low = np.divmod(values.astype(f"{values.dtype.kind}8"), 2**32)
     origin_high, origin_low = divmod(axis.origin, 2**32)
@@ -226,3 +227,17 @@ def distance(name: str, value: object, axes: Sequence[Axis]) -> float:
     if len(axes) > 1 or axes[0].kind == "numbers":
         raise refusal(name, "a number unless X is one column of dates", value)
     return float(predictors(name, [duration])[0][0, 0])
+
+
+def period(value: object, axis: Axis) -> float:
+    """Accept a number, or on dates a duration or ``"year"``, in days."""
+    if isinstance(value, str) and value == "year":
+        if axis.kind == "numbers":
+            raise refusal("period", "a number unless the column holds dates", value)
+        return DAYS_IN_YEAR
+    try:
+        return distance("period", value, [axis])
+    except ValueError:
+        raise refusal(
+            "period", "a number, or on dates a duration such as '7D' or 'year'", value
+        ) from None

@@ -23,6 +23,8 @@ REGRESSORS = ("returns", "differences", "levels", "time")
 #: Those that every method takes
 BACKTEST_CRITERIA = ("auto", "loo", "gcv", "aicc")
 
+METRICS = ("mape", "mae", "rmse", "mase")
+
 NAIVE = "naive"
 
 METHODS = {

@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.fft import dct
 lazy from scipy.special import stdtr
 
 from planish import _containers, _input, _options
 from planish._types import Data, Floats
 
 __all__ = ["DieboldMariano", "diebold_mariano", "mape", "mase"]
+
+# From here on, the autocovariances are too many to estimate, and the usual test rejects too often.
+_LONG_HORIZON = 5
 
 
 def _finite(name: str, data: Data, length: int | None = None) -> Floats:
@@ -92,6 +96,14 @@ class DieboldMariano(NamedTuple):
     p_value: float
 
 
+def _cosine_p_value(differences: Floats, horizon: int) -> float:
+    """Test the mean against the waves that are too slow for overlapping forecasts to affect."""
+    waves = max(len(differences) // (2 * horizon), 1)
+    mean, *slowest = dct(differences, norm="ortho")[: waves + 1]
+    size = np.sqrt(np.mean(np.square(slowest)))
+    return float(2 * stdtr(waves, -abs(mean) / size)) if size else 0.0
+
+
 def _test_differences(differences: Floats, horizon: int) -> DieboldMariano:
     n, mean = len(differences), float(differences.mean())
     if np.ptp(differences) == 0:
@@ -103,7 +115,10 @@ def _test_differences(differences: Floats, horizon: int) -> DieboldMariano:
         variance = 2 * covariances @ (1 - np.arange(horizon) / horizon) - covariances[0]
     correction = (n + 1 - 2 * horizon + horizon * (horizon - 1) / n) / n
     statistic = float(mean * np.sqrt(correction * n / variance))
-    return DieboldMariano(statistic, float(2 * stdtr(n - 1, -abs(statistic))))
+    p_value = float(2 * stdtr(n - 1, -abs(statistic)))
+    if horizon >= _LONG_HORIZON:
+        p_value = max(p_value, _cosine_p_value(differences, horizon))
+    return DieboldMariano(statistic, p_value)
 
 
 def diebold_mariano(
@@ -112,7 +127,8 @@ def diebold_mariano(
     """Test, on both sides, whether two forecasts are equally accurate.
 
     It has the small-sample correction of Harvey, Leybourne and Newbold (1997). If the estimated
-    variance is not positive, the autocovariances get Bartlett's weights.
+    variance is not positive, the autocovariances get Bartlett's weights. From a horizon of 5, the
+    p-value is no less than that of the cosine test of Lazarus, Lewis, Stock and Watson (2018).
 
     Parameters
     ----------

@@ -12,6 +12,12 @@ class PLANISH_API InvalidArgument : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+/// The method needs more usable rows than there are. Of many series, such a one is only left out.
+class PLANISH_API TooFewRows : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
+};
+
 /// `Execution::should_stop` ended the call. Existing models stay usable.
 class PLANISH_API Interrupted : public std::runtime_error {
  public:

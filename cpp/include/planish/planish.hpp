@@ -8,4 +8,6 @@
 #include "planish/knn_regression.hpp"
 #include "planish/loess.hpp"
 #include "planish/rbf.hpp"
+#include "planish/series.hpp"
 #include "planish/spline.hpp"
+#include "planish/stl.hpp"

@@ -2,6 +2,7 @@
 
 #include "local/retry.hpp"
 #include "local/steadying.hpp"
+#include "local/window_polynomial.hpp"
 #include "neighbors/axis_queries.hpp"
 #include "selection/site_ranges.hpp"
 #include "support/scratch.hpp"
@@ -94,6 +95,40 @@ void AxisBackend::retry(const FitRequest& request, const WindowBatch& batch, con
   retry_thin_windows(std::move(thin), refit, gain, adopt);
 }
 
+std::pair<Index, Index> AxisBackend::convolve_inner_sites(double* out, Workers& workers) const {
+  constexpr Index kMostTaps = 256;
+  const Index sites = axis_.sites();
+  if (robust_ || !problem_->data.weights.empty() || sites < 3 * kBatchSize ||
+      !axis_.is_even_grid(workers))
+    return {};
+  const Scratch<WindowBatch> batch;
+  windows_.at_sites(sites / 2, sites / 2 + 1, *batch);
+  const Index reach = sites / 2 - batch->lo[0];
+  const Index taps = batch->hi[0] - batch->lo[0];
+  if (taps != 2 * reach + 1 || taps > kMostTaps) return {};
+  const double step = axis_.range() / static_cast<double>(sites - 1);
+  const Eigen::ArrayXd offsets =
+      Eigen::ArrayXd::LinSpaced(taps, -static_cast<double>(reach), static_cast<double>(reach));
+  // A width that comes from a neighbour is a whole number of steps, but for rounding.
+  const double width =
+      windows_.size().neighbors > 0 ? std::round(batch->h[0] / step) : batch->h[0] / step;
+  WindowPolynomial polynomial;
+  polynomial.set_window(offsets.data(), nullptr, taps, 0, problem_->spec.kernel, width);
+  polynomial.factorise(problem_->spec.degree);
+  const Eigen::ArrayXd shares = polynomial.shares();
+  // Whole batches, so that the others stay as they would be.
+  const Index end = (sites - kMostTaps) / kBatchSize * kBatchSize;
+  workers.for_ranges(end - kBatchSize, kBatchSize, 1 + 0.1 * static_cast<double>(taps),
+                     [&](Index begin, Index /*end*/) {
+                       BatchColumn<double> values;
+                       const Index first = begin + kBatchSize;
+                       convolve(shares, problem_->data.sites.y + first - reach, 1, kBatchSize,
+                                values.data());
+                       axis_.scatter(first, first + kBatchSize, values.data(), out);
+                     });
+  return {kBatchSize, end};
+}
+
 void AxisBackend::evaluate(const Queries& queries, const Outputs& outputs, Workers& workers) const {
   FitRequest request{.derivative = outputs.derivative};
   if (outputs.variance) request.squares = SquareSum::variance;
@@ -101,9 +136,13 @@ void AxisBackend::evaluate(const Queries& queries, const Outputs& outputs, Worke
   const AxisQueries points(queries, axis_, workers);
   const bool may_swing = !queries.are_rows && Steadying::applies_to(problem_->spec);
   const double heaviest_weight = may_swing ? problem_->data.heaviest_weight() : 0;
+  const bool is_plain = queries.are_rows && !outputs.variance && outputs.derivative == 0;
+  const std::pair<Index, Index> done =
+      is_plain ? convolve_inner_sites(outputs.value, workers) : std::pair<Index, Index>();
   std::mutex mutex;
   std::vector<Index> doubtful;
   workers.for_ranges(points.size(), kBatchSize, kNanoseconds, [&](Index begin, Index end) {
+    if (begin >= done.first && begin < done.second) return;
     const Scratch<WindowBatch> batch;
     const Scratch<LocalFits> fits;
     if (queries.are_rows) {

@@ -49,6 +49,10 @@ class AxisBackend final : public LocalBackend {
   void retry(const FitRequest& request, const WindowBatch& batch, const Index* omitted,
              LocalFits& fits) const;
 
+  /// On evenly spaced x, the fits away from the ends are one fixed convolution. Fills those in, if
+  /// that is the faster way, and gives the range of sites that it did.
+  std::pair<Index, Index> convolve_inner_sites(double* out, Workers& workers) const;
+
   // Between rows; see `steadying.hpp`.
   struct Steadied {
     double value = 0;

@@ -2,6 +2,7 @@
 
 #include "local/axis_backend.hpp"
 #include "local/steadying.hpp"
+#include "local/window_polynomial.hpp"
 #include "neighbors/ranks.hpp"
 #include "support/scratch.hpp"
 
@@ -16,41 +17,18 @@ double absolute_shares(const Sites& sites, Kernel kernel, int degree, const Wind
   const Index lo = window.lo[0];
   const Index hi = window.hi[0];
   const Index mid = std::clamp(window.mid[0], lo + 1, hi);
-  const double x = window.x[0];
-  const double h = window.h[0];
-  const double nearest =
-      std::min(std::abs(x - sites.x[mid - 1]), std::abs(sites.x[std::min(mid, hi - 1)] - x));
-  std::vector<double> offsets;
+  std::vector<double> x;
   std::vector<double> weights;
   for (Index site = lo, step = 1; site < hi; site += step) {
     if (hi - lo > kMostVisitedSites)
       step = 1 + std::min({site - lo, std::abs(site - mid), hi - site}) / kSitesPerDoubling;
-    const double distance = std::abs(sites.x[site] - x);
-    const double own =
-        is_compact(kernel)
-            ? visit_compact(kernel, [&](auto shape) { return shape.weight(distance, h, 1 / h)[0]; })
-            : std::exp((square(nearest / h) - square(distance / h)) / 2);
-    offsets.push_back((sites.x[site] - x) / h);
-    weights.push_back(own * sites.weight[site] * static_cast<double>(step));
+    x.push_back(sites.x[site]);
+    weights.push_back(sites.weight[site] * static_cast<double>(step));
   }
-  // Orthonormal polynomials, with their values at the query in an extra row of no weight.
-  offsets.push_back(0);
-  weights.push_back(0);
-  const Eigen::Map<const Eigen::ArrayXd> t(offsets.data(), std::ssize(offsets));
-  const Eigen::Map<const Eigen::ArrayXd> w(weights.data(), t.size());
-  Eigen::ArrayXXd basis = Eigen::ArrayXXd::Ones(t.size(), degree + 1);
-  Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(t.size());
-  for (int k = 0; k <= degree; ++k) {
-    auto term = basis.col(k);
-    if (k > 0) term = t * basis.col(k - 1);
-    // Twice, since once leaves rounding that tight clusters magnify.
-    for (int j = 0; j < 2 * k; ++j) term -= (w * term * basis.col(j % k)).sum() * basis.col(j % k);
-    const double norm = std::sqrt((w * term.square()).sum());
-    if (norm == 0) break;
-    term /= norm;
-    shares += term[t.size() - 1] * w * term;
-  }
-  return shares.abs().sum();
+  WindowPolynomial polynomial;
+  polynomial.set_window(x.data(), weights.data(), std::ssize(x), window.x[0], kernel, window.h[0]);
+  polynomial.factorise(degree);
+  return polynomial.shares().abs().sum();
 }
 
 }  // namespace

@@ -50,7 +50,8 @@ class BlockFit {
         space_(space),
         block_{batch, begin, end, batch.h[begin], 0, 0},
         last_(end - 1) {
-    const Index nearest = problem.nearest_site(batch, std::midpoint(begin, last_));
+    const Index nearest =
+        problem.nearest_site(batch, problem.one_sided ? begin : std::midpoint(begin, last_));
     block_.reference = sites_.x[nearest];
     block_.y_origin = sites_.y[nearest];
     if (sites_.weight[nearest] == 0) {
@@ -144,6 +145,14 @@ class BlockFit {
     const double centre = std::midpoint(batch_.x[first], batch_.x[last_]);
     const double half = 0.5 * std::min(batch_.h[first], batch_.h[last_]);
     const double* x = sites_.x;
+    if (problem_.one_sided) {
+      const Index end = batch_.hi[first];
+      const Index split = std::lower_bound(x + batch_.lo[last_], x + end - 1, centre - half) - x;
+      if (batch_.lo[first] < split)
+        pieces.push_back(make_piece(Side::left, batch_.lo[last_], split, true));
+      pieces.push_back(make_piece(Side::newest, split, end, true));
+      return;
+    }
     const Index lo =
         std::lower_bound(x + batch_.lo[last_], x + batch_.mid[first], centre - half) - x;
     const Index hi =
@@ -345,6 +354,13 @@ void resolve_doubts(const BatchProblem& problem, const WindowBatch& batch, Index
   while (begin < end && doubtful[begin] == 0) ++begin;
   while (begin < end && doubtful[end - 1] == 0) --end;
   if (begin == end) return;
+  if (problem.one_sided) {
+    // The careful pieces are for windows with two sides, unless nothing moves.
+    for (Index j = begin; j < end; ++j) {
+      if (doubtful[j] != 0) BlockFit<Degree>(problem, batch, j, j + 1, fits, space).fit_carefully();
+    }
+    return;
+  }
   std::optional<Index> split = query_past_gap(problem.data->sites(), batch, begin, end);
   if (!split) {
     BlockFit<Degree>(problem, batch, begin, end, fits, space).fit_carefully();
@@ -355,13 +371,15 @@ void resolve_doubts(const BatchProblem& problem, const WindowBatch& batch, Index
   resolve_doubts<Degree>(problem, batch, *split, end, fits, space);
 }
 
-Index compact_block_end(const WindowBatch& batch, Index first, Index limit) {
-  const Index last_lo = std::min(batch.mid[first], batch.lo[first] + kMostBlockSteps);
-  const Index last_mid = std::min(batch.hi[first], batch.mid[first] + kMostBlockSteps);
+Index compact_block_end(const WindowBatch& batch, Index first, Index limit, bool one_sided) {
+  const Index last_lo =
+      std::min(batch.mid[first] - (one_sided ? 1 : 0), batch.lo[first] + kMostBlockSteps);
+  const Index last_mid = std::min(batch.hi[first] + (one_sided ? kMostBlockSteps : 0),
+                                  batch.mid[first] + kMostBlockSteps);
   const Index last_hi = batch.hi[first] + kMostBlockSteps;
   // In a wider block, the polynomials would be expanded too far from their anchors.
   constexpr double kWidestBlock = 0.6;  // Of h
-  const double last_x = batch.x[first] + kWidestBlock * batch.h[first];
+  const double last_x = batch.x[first] + (one_sided ? 0.75 : 1) * kWidestBlock * batch.h[first];
   Index j = first + 1;
   while (j < limit && batch.x[j] <= last_x && batch.lo[j] <= last_lo && batch.mid[j] <= last_mid &&
          batch.hi[j] <= last_hi && batch.lo[j] >= batch.lo[j - 1] &&
@@ -392,7 +410,7 @@ Index fit_block(const BatchProblem& problem, const WindowBatch& batch, Index fir
   }
   const Index limit = std::min(batch.size, first + kMostBlockQueries);
   const Index end = is_compact(problem.kernel)
-                        ? compact_block_end(batch, first, limit)
+                        ? compact_block_end(batch, first, limit, problem.one_sided)
                         : gaussian_block_end(problem.data->sites(), batch, first, limit);
   if (BlockFit<Degree>(problem, batch, first, end, fits, *space).fit_quickly()) {
     resolve_doubts<Degree>(problem, batch, first, end, fits, *space);

@@ -248,7 +248,7 @@ class PieceMoments {
   template <bool Signed>
   static void evaluate(const Block block, const Piece piece, const Motion motion,
                        const Table& table, Moments<Degree>* out) {
-    const double sign = piece.side == Side::left ? -1 : 1;
+    const double sign = piece.side == Side::left || piece.side == Side::newest ? -1 : 1;
     for (Index group = 0; group < block.groups(); ++group) {
       std::array<const double*, kLanes> rows;
       PLANISH_UNROLL

@@ -35,7 +35,8 @@ struct FitRequest {
   int derivative = 0;  ///< The order of the derivative that takes the value's place
   bool unit_leverage = false;
   std::optional<SquareSum> squares{};
-  Index predictor = 0;  ///< Of several, the one whose slope the squares of a derivative are for
+  Index predictor = 0;     ///< Of several, the one whose slope the squares of a derivative are for
+  bool one_sided = false;  ///< Whether all windows end at their queries, with `mid` equal to `hi`
 };
 
 }  // namespace planish::detail

@@ -28,7 +28,12 @@ struct Block {
   }
 };
 
-enum class Side : std::uint8_t { left, middle, right };
+enum class Side : std::uint8_t {
+  left,
+  middle,
+  right,
+  newest,  ///< In a one-sided window: left of the queries, and moving with their right edge
+};
 
 struct Piece {
   Side side;  ///< Its side of the queries. A middle piece has them among its sites.

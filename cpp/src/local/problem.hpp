@@ -16,6 +16,7 @@ struct BatchProblem {
   const MomentTree* squared_weights = nullptr;
   int derivative = 0;
   bool unit_leverage = false;
+  bool one_sided = false;
   /// If set, these take the place of each query's own site.
   const SiteRemainders* remainders = nullptr;
 

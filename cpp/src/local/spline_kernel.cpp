@@ -8,43 +8,7 @@
 namespace planish::detail {
 namespace {
 
-/// The kernel's sum over its envelope's is 1 in dense data. Below this, the fit starts to fade.
-constexpr double kHealthyShare = 0.25 * std::numbers::sqrt2;
 constexpr Index kGrain = 2048;
-
-struct Fit {
-  double value;
-  /// A row's share is its weight times (by_kernel * kernel + by_envelope * envelope).
-  double by_kernel;
-  double by_envelope = 0;
-
-  /// From the sums around a query, which are of y less `y_origin`, and what lies at the query
-  /// itself.
-  PLANISH_INLINE Fit(const SweepSums& sums, const Pooled& own, double y_origin) {
-    const double own_moment = own.weight * (own.y - y_origin);
-    const double kernel = sums[0] + sums[1] + own.weight;
-    const double envelope = sums[4] + own.weight;
-    if (kernel >= kHealthyShare * envelope) {
-      by_kernel = 1 / kernel;
-    } else {
-      const double trust = square(std::max(kernel / (kHealthyShare * envelope), 0.0));
-      by_kernel = trust > 0 ? trust / kernel : 0;
-      by_envelope = (1 - trust) / envelope;
-    }
-    value = y_origin + by_kernel * (sums[2] + sums[3] + own_moment) +
-            by_envelope * (sums[5] + own_moment);
-  }
-
-  /// The share of a row of weight one at the query.
-  [[nodiscard]] double unit_leverage() const { return by_kernel + by_envelope; }
-
-  /// The sum of the squared shares, from squared sweeps.
-  [[nodiscard]] double square_sum(const SweepSums& sums, double own_squared_weight) const {
-    return square(by_kernel) * (sums[4] + sums[1]) +
-           2 * by_kernel * by_envelope * (sums[2] + sums[3]) + square(by_envelope) * sums[4] +
-           square(unit_leverage()) * own_squared_weight;
-  }
-};
 
 }  // namespace
 
@@ -75,7 +39,7 @@ void SplineKernelSmoother::evaluate(const Queries& queries, const Outputs& outpu
                                   ? cursor.at_site(site)
                                   : cursor.between(next[j] - 1, next[j], points.x()[begin + j]);
       const Pooled own = queries.are_rows ? whole(site) : Pooled{};
-      const Fit fit(cursor.around(place), own, sweeps_.y_origin());
+      const SplineKernelFit fit(cursor.around(place), own, sweeps_.y_origin());
       values[j] = fit.value;
       if (!squares) continue;
       squares->move_to(site);
@@ -103,7 +67,7 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
       cursor.move_to(site);
       const Neighbors place = cursor.at_site(site);
       const SweepSums others = cursor.around(place);
-      const Fit fit(others, whole(site), sweeps_.y_origin());
+      const SplineKernelFit fit(others, whole(site), sweeps_.y_origin());
       if (squares) squares->move_to(site);
       const double squared_row =
           squares ? fit.square_sum(squares->around(place), squared_weights[site]) : 0;
@@ -111,9 +75,9 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
       const auto without = [&](Index row) {
         const Pooled rest = data_->without(axis, site, row);
         if (rest.weight > 0 || place.from_left.envelope + place.from_right.envelope >= 1e-100)
-          return Fit(others, rest, sweeps_.y_origin()).value;
+          return SplineKernelFit(others, rest, sweeps_.y_origin()).value;
         const Neighbors rescaled = cursor.between(site - 1, site + 1, sites_.x[site]);
-        return Fit(cursor.around(rescaled), {}, sweeps_.y_origin()).value;
+        return SplineKernelFit(cursor.around(rescaled), {}, sweeps_.y_origin()).value;
       };
       axis.for_rows(site, site + 1, [&](Index /*site*/, Index row) {
         const double y = data_->y[row];

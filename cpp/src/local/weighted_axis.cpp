@@ -41,7 +41,8 @@ void WeightedAxis::fit(const FitRequest& request, const WindowBatch& batch, cons
                        .degree = lower_degree.value_or(spec_.degree),
                        .data = &tree_,
                        .derivative = request.derivative,
-                       .unit_leverage = request.unit_leverage};
+                       .unit_leverage = request.unit_leverage,
+                       .one_sided = request.one_sided};
   if (request.squares)
     problem.squared_weights = &squared_weights_for(*request.squares).known()->tree;
   if (!omitted) return fit_batch(problem, batch, fits);

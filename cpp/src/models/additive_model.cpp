@@ -109,7 +109,7 @@ AdditiveModel AdditiveModel::fit(const MatrixView& x, const VectorView& y,
   const Observations usable = usable_observations({x, y, rows}, rows, terms, workers);
   Loss{options.family}.check(y);
   if (usable.size() < kFewestRows)
-    fail(
+    fail<TooFewRows>(
         "X and y must have at least 2 usable rows, with no missing value and a weight above zero; "
         "got ",
         usable.size(), " sample(s)");

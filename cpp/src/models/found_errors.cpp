@@ -26,8 +26,8 @@ std::unique_ptr<const AutomaticErrors> find_errors(const Sample& sample, const S
                                                    const Execution& execution) {
   const Index heard = sample.rows().size() - sample.rows().silent;
   if (heard < kFewestRowsForErrors)
-    fail("X and y must have at least ", kFewestRowsForErrors,
-         " usable rows to show any noise; got ", heard);
+    fail<TooFewRows>("X and y must have at least ", kFewestRowsForErrors,
+                     " usable rows to show any noise; got ", heard);
   const Weights weights = noise_weights(sample, smoother);
   Workers workers(execution);
   const UsableRows usable(SharedDesign::of(sample.input().design), sample.input().y, weights,

@@ -18,11 +18,11 @@ KNNRegression KNNRegression::fit(const Design& x, const VectorView& y, const KNN
   require_general(options.criterion);
   const bool leaves_out = !options.k.is_fixed() && options.criterion == Criterion::loo;
   const Index most = rows.size() - (leaves_out ? 1 : 0);
-  check_smoothing(
-      "k", options.k,
-      text("a whole number from 1 to the number of ", leaves_out ? "other " : "", "usable rows, ",
-           most),
-      [&](double k) { return k >= 1 && k <= static_cast<double>(most) && k == std::floor(k); });
+  const std::string rule = text("a whole number from 1 to the number of ",
+                                leaves_out ? "other " : "", "usable rows, ", most);
+  check_smoothing("k", options.k, rule, [](double k) { return k >= 1 && k == std::floor(k); });
+  for (const double k : options.k.values())
+    require_of_rows(k <= static_cast<double>(most), true, "k", k, rule);
   std::shared_ptr<const Neighborhoods> neighborhoods;
   if (rows.predictors() == 1) {
     neighborhoods =

@@ -18,8 +18,8 @@ inline void check_degree(int degree, Index predictors) {
 }
 
 inline void check_neighbors(Index neighbors, Index rows) {
-  require(neighbors >= 2 && neighbors <= rows, "neighbors", neighbors,
-          "from 2 to the number of usable rows, ", rows);
+  require_of_rows(neighbors >= 2 && neighbors <= rows, neighbors >= 2, "neighbors", neighbors,
+                  "from 2 to the number of usable rows, ", rows);
 }
 
 /// The factory of the local smoothers of some rows, on the part of their design that it needs.

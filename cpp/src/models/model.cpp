@@ -68,7 +68,7 @@ struct Model::State {
     if (!has_independent_errors()) return found_errors(execution);
     const Noise residual = model.noise(execution);
     if (std::isnan(residual.sigma)) {
-      fail(
+      fail<TooFewRows>(
           "this fit interpolates the data, and so has no residual variance; smooth more, or use "
           "errors='auto' with at least 3 rows");
     }

@@ -51,8 +51,9 @@ RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOption
   const auto data = std::make_shared<const NetworkResponse>(
       sample->design().network(options.scale, workers), sample->rows(), workers);
   const TrainingSet& set = data->all;
-  require(options.n_centers.value_or(1) <= set.size(), "n_centers", options.n_centers.value_or(1),
-          "at most the number of distinct rows, ", set.size());
+  require_of_rows(options.n_centers.value_or(1) <= set.size(), true, "n_centers",
+                  options.n_centers.value_or(1), "at most the number of distinct rows, ",
+                  set.size());
   auto [centres, tuning] = choose_centres(*data, options, sample->rows(), workers);
   const double spread = tuning.spread / data->scaling.unit();
   Units units = Units::alike(std::move(centres), spread);

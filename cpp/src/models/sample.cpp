@@ -74,9 +74,9 @@ void UsableRows::drop_unusable_rows(const Weights& weights, ArgumentNames names,
     }
   }
   if (std::ssize(used_) < kFewestRows) {
-    fail(names.x, " and y must have at least ", kFewestRows,
-         " usable rows, with no value missing and a weight above zero; got ", used_.size(),
-         " of n_samples = ", input_rows_);
+    fail<TooFewRows>(names.x, " and y must have at least ", kFewestRows,
+                     " usable rows, with no value missing and a weight above zero; got ",
+                     used_.size(), " of n_samples = ", input_rows_);
   }
   design_ = SharedDesign::subset(design_, used_, workers);
   keep_only(used_, y_, own_y_);

@@ -35,4 +35,20 @@ void SortedAxis::group_ties(Buffer<Index> input_rows, Workers& workers) {
 
 double SortedAxis::typical_gap() const { return typical_step(site_x(), sites()).value_or(1); }
 
+bool SortedAxis::is_even_grid(Workers& workers) const {
+  constexpr double kShareOfStep = 1e-9;
+  if (has_ties() || rows() < 3) return false;
+  const double step = range() / static_cast<double>(rows() - 1);
+  const auto strays = [&](Index begin, Index end) -> Index {
+    const auto grid = Eigen::ArrayXd::LinSpaced(end - begin, static_cast<double>(begin),
+                                                static_cast<double>(end - 1)) *
+                      step;
+    return (Eigen::ArrayXd::Map(row_x() + begin, end - begin) - row_x_[0] - grid).abs().maxCoeff() >
+                   kShareOfStep * step
+               ? 1
+               : 0;
+  };
+  return strays(0, 3) == 0 && workers.sum_ranges(rows(), kRowGrain, 0.5, Index{0}, strays) == 0;
+}
+
 }  // namespace planish::detail

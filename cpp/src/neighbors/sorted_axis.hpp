@@ -18,6 +18,8 @@ class SortedAxis : public RowOrder {
   [[nodiscard]] double largest() const { return std::max(-row_x_[0], row_x_[rows() - 1]); }
   /// The median distance between neighbouring sites, from a sample; 1 if there is only one site.
   [[nodiscard]] double typical_gap() const;
+  /// Whether there are no ties, and every x is within rounding of an even grid.
+  [[nodiscard]] bool is_even_grid(Workers& workers) const;
 
  private:
   void group_ties(Buffer<Index> input_rows, Workers& workers);

@@ -53,7 +53,7 @@ struct FilterState {
   }
 
   /// The update step, with one site. Returns the share of the mean that survives.
-  PLANISH_INLINE Lanes update(double weight, double y) {
+  PLANISH_INLINE Lanes update(Lanes weight, Lanes y) {
     const Lanes kept = 1.0 / (1.0 + variance * weight);
     const Lanes surprise = y - mean;
     slope_precision += (lever * lever * weight) * kept;

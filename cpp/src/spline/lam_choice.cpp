@@ -6,7 +6,8 @@ namespace planish::detail {
 
 double lam_for_df(const SplineFactory& factory, double df, Workers& workers) {
   const auto [least, most] = factory.df_limits(workers);
-  require(df >= least && df <= most, "df", df, "from ", least, " to ", most, " on these data");
+  require_of_rows(df >= least && df <= most, df > most, "df", df, "from ", least, " to ", most,
+                  " on these data");
   if (df == least) return std::numeric_limits<double>::infinity();
   if (df == most) return 0;
   // On this scale df falls almost linearly in log(lam), so false position converges in a few steps.

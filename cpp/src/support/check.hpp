@@ -20,15 +20,23 @@ std::string text(const Parts&... parts) {
   return out.str();
 }
 
-template <class... Parts>
+template <class Error = InvalidArgument, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  throw InvalidArgument(text(parts...));
+  throw Error(text(parts...));
 }
 
 /// Throws "name must be rule; got value" unless `holds`.
 template <class Value, class... Rule>
 void require(bool holds, std::string_view name, const Value& value, const Rule&... rule) {
   if (!holds) fail(name, " must be ", rule..., "; got ", value);
+}
+
+/// The same, as `TooFewRows` if the value fails only because `rows_are_few`.
+template <class Value, class... Rule>
+void require_of_rows(bool holds, bool rows_are_few, std::string_view name, const Value& value,
+                     const Rule&... rule) {
+  if (!holds && rows_are_few) fail<TooFewRows>(name, " must be ", rule..., "; got ", value);
+  require(holds, name, value, rule...);
 }
 
 inline void require_between(std::string_view name, Index value, Index low, Index high) {

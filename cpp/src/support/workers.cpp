@@ -5,10 +5,7 @@
 #include <utility>
 
 #include "planish/errors.hpp"
-
-#ifdef __linux__
-#include <sched.h>
-#endif
+#include "support/cores.hpp"
 
 namespace planish::detail {
 namespace {
@@ -22,14 +19,6 @@ constexpr auto kSpinTime = 200us;
 constexpr double kWorthStarting = 120e3;  // nanoseconds
 constexpr double kWorthSharing = 10e3;
 constexpr int kMostThreads = 256;
-
-int usable_cores() {
-#ifdef __linux__
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return static_cast<int>(std::thread::hardware_concurrency());
-}
 
 int default_threads() {
   const int cores = usable_cores();

@@ -33,6 +33,25 @@ class Additive(BaseEstimator):  # type: ignore[misc]
     _slots: list[Slot]
     _rows: Rows | None
 
+    @property
+    def _criterion(self) -> core.Criterion:
+        offered = {name: CRITERIA[name] for name in ("auto", "reml")}
+        return _options.choice("criterion", self.criterion, offered)
+
+    def _formula(self, table: Table) -> Formula:
+        return Formula(self.terms, table, self._criterion == core.Criterion.reml)
+
+    def _settings(
+        self, formula: Formula, family: core.Family, time: Hashable | None
+    ) -> core.AdditiveOptions:
+        return core.AdditiveOptions(
+            terms=formula.terms,
+            family=family,
+            criterion=self._criterion,
+            time=formula.time(time),
+            errors=_options.choice("errors", self.errors, ERRORS),
+        )
+
     def _fit(
         self,
         X: Data,
@@ -52,18 +71,9 @@ class Additive(BaseEstimator):  # type: ignore[misc]
             )
         if len(y) != table.rows:
             raise _options.refusal("y", f"of the same length as X, {table.rows}", len(y))
-        criterion = _options.choice(
-            "criterion", self.criterion, {name: CRITERIA[name] for name in ("auto", "reml")}
-        )
-        formula = Formula(self.terms, table, criterion == core.Criterion.reml)
+        formula = self._formula(table)
         read_by_terms = len(formula.slots)
-        settings = core.AdditiveOptions(
-            terms=formula.terms,
-            family=family,
-            criterion=criterion,
-            time=formula.time(time),
-            errors=_options.choice("errors", self.errors, ERRORS),
-        )
+        settings = self._settings(formula, family, time)
         optional = (
             _input.weights(name, data, len(y))
             for name, data in (("sample_weight", sample_weight), ("offset", offset))

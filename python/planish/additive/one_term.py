@@ -38,6 +38,28 @@ def _lam_for_df(call: core.FitCall, settings: core.AdditiveOptions, df: float) -
     return math.exp(brentq(excess, low, high, xtol=1e-7))
 
 
+def one_term_options(
+    axes: tuple[_input.Axis, ...], given: Mapping[str, Any], plain: core.PenalizedSplineOptions
+) -> core.AdditiveOptions:
+    """Read an estimator's parameters, of which `plain` has those of a plain spline."""
+    if len(axes) != 1:
+        raise _options.refusal("X", "one column for a spline; AdditiveModel takes more", len(axes))
+    term = core.Term(
+        kind=core.TermKind.smooth,
+        period=options.period(given["period"], axes[0]),
+        shape=options.shape(given["shape"]),
+        n_basis=plain.n_basis,
+        lam=options.lam(given["lam"]),
+        degree=plain.degree,
+        penalty_order=plain.penalty_order,
+        shrink=False,
+    )
+    family = _options.choice("family", given["family"], options.FAMILIES)
+    return core.AdditiveOptions(
+        terms=[term], family=family, criterion=plain.criterion, time=0, errors=plain.errors
+    )
+
+
 class OneTermModel:
     """The members of `core.PenalizedSpline`, on additive fits."""
 
@@ -60,37 +82,15 @@ class OneTermModel:
 
     @classmethod
     def fit(
-        cls,
-        call: core.FitCall,
-        axes: tuple[_input.Axis, ...],
-        given: Mapping[str, Any],
-        plain: core.PenalizedSplineOptions,
+        cls, call: core.FitCall, settings: core.AdditiveOptions, levels: object, df: float | None
     ) -> Self:
-        """Fit with an estimator's parameters, of which `plain` has those of a plain spline."""
-        if len(axes) != 1:
-            raise _options.refusal(
-                "X", "one column for a spline; AdditiveModel takes more", len(axes)
-            )
-        term = core.Term(
-            kind=core.TermKind.smooth,
-            period=options.period(given["period"], axes[0]),
-            shape=options.shape(given["shape"]),
-            n_basis=plain.n_basis,
-            lam=options.lam(given["lam"]),
-            degree=plain.degree,
-            penalty_order=plain.penalty_order,
-            shrink=False,
-        )
-        family = _options.choice("family", given["family"], options.FAMILIES)
-        settings = core.AdditiveOptions(
-            terms=[term], family=family, criterion=plain.criterion, time=0, errors=plain.errors
-        )
-        quantile = options.quantiles(given["quantile"])
-        if plain.df is not None:
+        """Fit at an estimator's quantiles, if it has any, and to its df."""
+        quantile, (term,) = options.quantiles(levels), settings.terms
+        if df is not None:
             if term.lam is not None:
                 raise ValueError("give lam or df, not both")
             settings.quantile = None if quantile is None else float(np.mean(quantile))
-            term.lam = _lam_for_df(call, settings, plain.df)
+            term.lam = _lam_for_df(call, settings, df)
             settings.terms = [term]
         fits = Fits.fit(call, settings, quantile)
         return cls(fits, call, len(call.y) - int(fits.models[0].summary.rows))

@@ -8,7 +8,6 @@ from planish._core import core
 
 FAMILIES = {name.replace("_", "-"): family for name, family in core.Family.__members__.items()}
 
-_DAYS_IN_YEAR = 365.2425
 _SHAPES = {
     "increasing": ("slope", 1),
     "decreasing": ("slope", -1),
@@ -30,17 +29,7 @@ def shape(value: object) -> core.Shape:
 
 def period(value: object, axis: _input.Axis) -> float | None:
     """Accept None, a number, or on dates a duration or ``"year"``."""
-    if value is None:
-        return None
-    if isinstance(value, str) and value == "year":
-        if axis.kind == "numbers":
-            raise _options.refusal("period", "a number unless the column holds dates", value)
-        return _DAYS_IN_YEAR
-    try:
-        return _input.distance("period", value, [axis])
-    except ValueError:
-        rule = "a number, or on dates a duration such as '7D' or 'year'"
-        raise _options.refusal("period", rule, value) from None
+    return None if value is None else _input.period(value, axis)
 
 
 def lam(value: object) -> float | None:

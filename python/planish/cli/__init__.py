@@ -43,7 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Imported this late so that --help is instant.
             importlib.import_module(f"planish.cli.{arguments.command}").run(arguments)
         if sys.stdout is not None:
-            sys.stdout.flush()
+            with streams.closed_pipe_as_error():
+                sys.stdout.flush()
     except BrokenPipeError:
         streams.discard(sys.stdout)
         return _CLOSED_PIPE

@@ -26,6 +26,7 @@ class Columns(NamedTuple):
     frame: pd.DataFrame
     idle: pd.Series[bool] | None  # Days without trading, in a file where most days have some
     notes: list[str]
+    keys: pd.DataFrame  # The columns of --by
 
     def describe(self, left_out: dict[str, int]) -> str:
         """Say which columns and rows were used."""
@@ -94,13 +95,15 @@ def _usual_x(table: Table, dates: list[str], y: str | None) -> str | None:
 
 
 def _choose(
-    table: Table, x_given: list[str] | None, y_given: str | None, as_series: bool
+    table: Table, x_given: list[str] | None, y_given: str | None, as_series: bool, by: list[str]
 ) -> list[str]:
     x = [table.require(name) for name in x_given or ()]
     y = table.require(y_given) if y_given is not None else None
     dates = []
     if not x or y is None:
-        dates = [name for name in table.names if name != y and table.kind(name) == "dates"]
+        dates = [
+            name for name in table.names if name not in (y, *by) and table.kind(name) == "dates"
+        ]
     if not x and (found := _usual_x(table, dates, y)):
         x = [found]
     y = y or _first_found(table, _VALUES, "numbers")
@@ -108,7 +111,7 @@ def _choose(
     numbered = (
         len(table.names) > 2 and table.names[0] == "column 1" and table.names[1] != "column 2"
     )
-    taken = {y, *(part for name in x for part in table.parts(name))}
+    taken = {y, *by, *(part for name in x for part in table.parts(name))}
     free = [name for name in table.names[numbered:] if name not in taken]
     is_obvious = len(free) == (not x) + (y is None) and len(dates) < 2
     if is_obvious and y is None:
@@ -124,6 +127,8 @@ def _choose(
         raise ValueError(f"give {' and '.join(lacking)}; the columns are {table.listing()}")
     if len({*x, y}) <= len(x):
         raise ValueError(f"--x and --y must name different columns; got {', '.join([*x, y])}")
+    if shared := {*x, y} & {*by}:
+        raise ValueError(f"--by must name other columns than --x and --y; got {shared.pop()}")
     if table.parts(y) != [y]:
         raise ValueError(f"--y must be one column; got {y}")
     return [*x, y]
@@ -148,19 +153,25 @@ def read_columns(
     takes_text: bool = False,
 ) -> Columns:
     """Read a file, or the example. For a series, x is optional and y is taken for a price."""
+    by = getattr(arguments, "by", None) or []
     if file is None:
-        return Columns(planish.datasets.load(arguments.example).reset_index(), None, [])
+        if by:
+            raise ValueError("--by needs a FILE, since the examples have no groups")
+        frame = planish.datasets.load(arguments.example).reset_index()
+        return Columns(frame, None, [], frame[[]])
     options = ReadOptions.checked(vars(arguments))
     with naming(file):
         table = Table(file, options)
-        *x, y = _choose(table, arguments.x, arguments.y, as_series)
+        by = list(dict.fromkeys(map(table.require, by)))
+        *x, y = _choose(table, arguments.x, arguments.y, as_series, by)
         kept = ("dates", "text") if takes_text else ("dates",)
         kinds = {name: table.kind(name) if table.kind(name) in kept else "numbers" for name in x}
         kinds[y] = "numbers"
         # Against several predictors, a price and a volume need not be those of a trading day.
         is_price = as_series or (_PRICE.search(y) and len(x) == 1)
         volume = _first_found(table, _VOLUMES) if is_price else None
-        if volume is None or volume in kinds:
-            return Columns(table.read(kinds), None, table.notes())
-        frame = table.read(kinds | {volume: "text"})
-    return Columns(frame, _idle_rows(frame.pop(volume), frame[y]), table.notes())
+        volume = None if volume in (*kinds, *by) else volume
+        # Keys are text, since 000001 and 1 may be two tickers.
+        frame = table.read(kinds | dict.fromkeys(filter(None, [*by, volume]), "text"))
+    idle = None if volume is None else _idle_rows(frame[volume], frame[y])
+    return Columns(frame[list(kinds)], idle, table.notes(), frame[by])

@@ -14,7 +14,7 @@ import pandas as pd
 import planish
 from planish.cli import describe, output
 from planish.cli.columns import naming, read_columns
-from planish.cli.streams import is_standard_output, note
+from planish.cli.streams import closed_pipe_as_error, is_standard_output, note
 from planish.dates.spellings import to_dates
 
 
@@ -115,7 +115,16 @@ def run(arguments: argparse.Namespace) -> None:
     series, unread = _read_all(arguments)
     options = {
         name: getattr(arguments, name)
-        for name in ("regressor", "lags", "window", "test", "horizon", "criterion")
+        for name in (
+            "regressor",
+            "lags",
+            "window",
+            "test",
+            "horizon",
+            "criterion",
+            "metric",
+            "level",
+        )
     }
     with _cluster(arguments.scheduler):
         result = planish.compare(series, arguments.methods, n_jobs=arguments.jobs, **options)
@@ -126,6 +135,7 @@ def run(arguments: argparse.Namespace) -> None:
             result.plot(ax=top)
             result.plot("forecasts", ax=bottom)
     if prints:
-        print(result)
+        with closed_pipe_as_error():
+            print(result)
     if unread:
         raise ValueError(f"left out of the table, for the reasons above: {', '.join(unread)}")

@@ -1,5 +1,6 @@
 """Writes results whole or not at all, and never over the input."""
 
+import argparse
 import contextlib
 import os
 import shutil
@@ -14,7 +15,7 @@ import pandas as pd
 lazy from matplotlib.figure import Figure
 
 from planish._core import core
-from planish.cli.streams import STANDARD, descriptor_of, is_standard_output
+from planish.cli.streams import STANDARD, closed_pipe_as_error, descriptor_of, is_standard_output
 lazy from planish.plot._canvas import image_formats
 
 #: Gives some rows of a column as an array of floats, or of encoded text.
@@ -70,6 +71,15 @@ def check_destinations(
         raise ValueError(f"--plot must end in one of {', '.join(image_formats())}; got {plot}")
 
 
+def checked_destination(arguments: argparse.Namespace) -> str:
+    """Check the files of a command that reads one table, and say where its CSV goes."""
+    if (arguments.file is None) == (arguments.example is None):
+        raise ValueError("give either a FILE or --example")
+    destination = STANDARD if arguments.output is None else str(arguments.output)
+    check_destinations(destination, arguments.plot, filter(None, [arguments.file]), prints=False)
+    return destination
+
+
 @contextlib.contextmanager
 def _replacing(name: str) -> Iterator[Path]:
     """Give a new file that takes the place of ``name`` once it is complete."""
@@ -94,7 +104,8 @@ def _replacing(name: str) -> Iterator[Path]:
 def _writing(name: str) -> Iterator[IO[bytes]]:
     """Open a destination. One that the shell has opened is written on, since it may be a log."""
     if is_standard_output(name):
-        yield sys.stdout.buffer
+        with closed_pipe_as_error():
+            yield sys.stdout.buffer
     elif (descriptor := descriptor_of(name)) is not None:
         with open(descriptor, "wb", closefd=False) as file:
             yield file
@@ -138,12 +149,10 @@ def _formatter(column: pd.Series[Any]) -> _Formatter:
         return lambda rows: values[rows]
     if values.dtype.kind in "iu":
         return lambda rows: values[rows].astype("S")
-    return lambda rows: np.array(
-        [
-            b"" if pd.isna(value) else _as_text(value).encode(errors="replace")
-            for value in values[rows].tolist()
-        ]
-    )
+    codes, names = pd.factorize(column)
+    # The code of a missing value is -1, which is the last of these.
+    texts = np.array([*(_as_text(name).encode(errors="replace") for name in names), b""])
+    return lambda rows: texts[codes[rows]]
 
 
 def write_csv(table: pd.DataFrame, name: str) -> None:
@@ -156,14 +165,20 @@ def write_csv(table: pd.DataFrame, name: str) -> None:
             file.write(core.csv_rows([formatter(rows) for formatter in formatters]))
 
 
+def write_results(table: pd.DataFrame, results: pd.DataFrame, name: str) -> None:
+    """Write new columns beside those that were read."""
+    table = table.rename(columns={column: f"{column} (input)" for column in results})
+    write_csv(pd.concat([table, results], axis=1), name)
+
+
 def _image_format(name: str) -> str:
     return Path(name).suffix.lower().lstrip(".") or "png"
 
 
 @contextlib.contextmanager
-def drawing(name: str, rows: int = 1) -> Iterator[Any]:
+def drawing(name: str, rows: int = 1, columns: int = 1, height: float = 4) -> Iterator[Any]:
     """Give axes that are saved as an image afterwards. No window or display is involved."""
-    figure = Figure(figsize=(9, 1 + 4 * rows), dpi=130, layout="constrained")
-    yield figure.subplots(rows)
+    figure = Figure(figsize=(9, 1 + height * rows), dpi=130, layout="constrained")
+    yield figure.subplots(rows, columns)
     with _writing(name) as file:
         figure.savefig(file, format=_image_format(name))

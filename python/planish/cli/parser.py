@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import planish
-from planish._methods import BACKTEST_CRITERIA, METHODS, REGRESSORS, SMOOTH_METHODS
+from planish._methods import BACKTEST_CRITERIA, METHODS, METRICS, REGRESSORS, SMOOTH_METHODS
 from planish.datasets import NAMES
 
 _SMOOTH_EXAMPLES = """\
@@ -17,6 +17,12 @@ examples:
   planish smooth prices.csv --method smoothing-spline --interval 0.95
   planish smooth survey.xlsx --x east --x north --y depth
   planish smooth --example co2 --span 0.3 --derivative --grid 100
+  planish smooth prices.csv --by Ticker --causal --neighbors 60
+"""
+_DECOMPOSE_EXAMPLES = """\
+examples:
+  planish decompose --example co2 --plot parts.png -o parts.csv
+  planish decompose load.csv --period 1D,7D --robust
 """
 _COMPARE_EXAMPLES = """\
 examples:
@@ -180,14 +186,29 @@ def _add_command(commands: Any, name: str, summary: str, examples: str) -> argpa
     return parser
 
 
-def _add_smooth(commands: Any) -> None:
-    parser = _add_command(commands, "smooth", "smooth a column and write CSV", _SMOOTH_EXAMPLES)
+def _add_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         nargs="?",
         type=_path,
         metavar="FILE",
         help="CSV, TSV or Excel; - for standard input",
+    )
+
+
+def _add_smooth(commands: Any) -> None:
+    parser = _add_command(commands, "smooth", "smooth a column and write CSV", _SMOOTH_EXAMPLES)
+    _add_file(parser)
+    parser.add_argument(
+        "--by",
+        action="append",
+        metavar="COL",
+        help="smooth each group of this column alone; may be repeated",
+    )
+    parser.add_argument(
+        "--causal",
+        action="store_true",
+        help="use only the rows up to each x; needs --neighbors, --bandwidth or --lam",
     )
     parser.add_argument(
         "--method",
@@ -225,6 +246,35 @@ def _add_smooth(commands: Any) -> None:
         options.add_argument(option_name(parameter), type=kind, help=text)
 
 
+def _counts_or_words(text: str) -> list[int | str]:
+    return [int(part) if part.isdecimal() else part for part in map(str.strip, text.split(","))]
+
+
+def _add_decompose(commands: Any) -> None:
+    parser = _add_command(
+        commands,
+        "decompose",
+        "split a series into trend, seasons and remainder",
+        _DECOMPOSE_EXAMPLES,
+    )
+    _add_file(parser)
+    parser.add_argument(
+        "--period",
+        type=_counts_or_words,
+        metavar="P,...",
+        help="rows, a duration such as 7D, or year (default: from the spacing of the dates)",
+    )
+    parser.add_argument(
+        "--seasonal",
+        type=_counts_or_words,
+        metavar="N,...",
+        help="cycles over which the pattern may change, or periodic (default: 7)",
+    )
+    parser.add_argument("--trend", type=int, metavar="N", help="rows in the trend's window")
+    parser.add_argument("--low-pass", type=int, metavar="N", help="rows in the low-pass window")
+    parser.add_argument("--robust", action="store_true", help="down-weight outliers")
+
+
 def _add_compare(commands: Any) -> None:
     parser = _add_command(
         commands, "compare", "backtest the methods as forecasters", _COMPARE_EXAMPLES
@@ -248,8 +298,21 @@ def _add_compare(commands: Any) -> None:
     study.add_argument(
         "--regressor",
         choices=REGRESSORS,
-        default="returns",
-        help="what a method learns from (default: returns)",
+        help="what a method learns from (default: returns, or with another metric and values "
+        "that are not all above zero, differences)",
+    )
+    study.add_argument(
+        "--metric",
+        choices=METRICS,
+        default="mape",
+        help="the error that is compared (default: mape)",
+    )
+    study.add_argument(
+        "--interval",
+        dest="level",
+        type=float,
+        metavar="LEVEL",
+        help="also report how often intervals of this level hold, such as 0.95",
     )
     for name, default, text in (
         ("lags", 1, "past steps that are predictors"),
@@ -269,11 +332,13 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="planish",
         description="Exact nonparametric regression.",
-        epilog=_SMOOTH_EXAMPLES + _COMPARE_EXAMPLES.removeprefix("examples:\n"),
+        epilog=_SMOOTH_EXAMPLES
+        + (_DECOMPOSE_EXAMPLES + _COMPARE_EXAMPLES).replace("examples:\n", ""),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"planish {planish.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_smooth(commands)
+    _add_decompose(commands)
     _add_compare(commands)
     return parser

@@ -8,11 +8,10 @@ import pandas as pd
 
 from planish._methods import SMOOTH_METHODS
 from planish._types import Floats
-from planish.additive.one_term import OneTermModel
-from planish.cli import output
-from planish.cli.columns import read_columns
+from planish.cli import groups, output
+from planish.cli.columns import Columns, read_columns
 from planish.cli.parser import METHOD_OPTIONS, option_name
-from planish.cli.streams import STANDARD, note
+from planish.cli.streams import note
 from planish.estimators.summary import describe_noise, smoothing_choices
 from planish.terms import Factor, Smooth
 
@@ -139,7 +138,7 @@ def _results(
 
 
 def _report(model: Any, method: str) -> None:
-    if _is_additive(model) or isinstance(model._model, OneTermModel):
+    if _is_additive(model) or hasattr(model._model, "summary"):
         for line in filter(None, model.summary().splitlines()):
             note(line)
         return
@@ -164,16 +163,31 @@ def _draw(model: Any, name: str, level: float | None, kind: str, with_slope: boo
             model.plot(level=level, kind=_kind_for_slope(kind), derivative=1, ax=axes[1])
 
 
+def _by_groups(
+    model: Any,
+    columns: Columns,
+    y: pd.Series[Any],
+    level: float | None,
+    arguments: argparse.Namespace,
+) -> tuple[pd.DataFrame, dict[str, Floats]]:
+    x, options = columns.frame.iloc[:, :-1], {"level": level, "causal": arguments.causal}
+    if arguments.plot or arguments.grid is None:
+        results = groups.at_rows(model, x, y, columns.keys, **options)
+    if arguments.plot:
+        groups.draw(arguments.plot, x, y, columns.keys, results)
+    if arguments.grid is None:
+        return pd.concat([columns.keys, columns.frame], axis=1), results
+    return groups.on_grid(model, x, y, columns.keys, _grid(x, arguments.grid), **options)
+
+
 def run(arguments: argparse.Namespace) -> None:
     """Smooth one column of a table."""
-    if (arguments.file is None) == (arguments.example is None):
-        raise ValueError("give either a FILE or --example")
-    destination = STANDARD if arguments.output is None else arguments.output
-    inputs = filter(None, [arguments.file])
-    output.check_destinations(destination, arguments.plot, inputs, prints=False)
+    destination = output.checked_destination(arguments)
     level, kind = _level(arguments), arguments.interval_kind or "confidence"
     method = _method_name(arguments)
     options = _method_options(arguments, method)
+    if arguments.by or arguments.causal:
+        groups.check_options(arguments, options)
     columns = read_columns(arguments.file, arguments, takes_text=method == "additive")
     table = columns.frame
     x, y = table.iloc[:, :-1], table.iloc[:, -1]
@@ -182,14 +196,20 @@ def run(arguments: argparse.Namespace) -> None:
     if columns.idle is not None:
         left_out["zero volume"] = int((columns.idle & y.notna() & ~no_x).sum())
         y = y.mask(columns.idle)
+    if arguments.by:
+        left_out["no group"] = int((columns.keys.isna().any(axis=1) & y.notna() & ~no_x).sum())
     note(columns.describe(left_out))
     _check_predictors(arguments, method, x.shape[1])
-    model = _estimator(method, options, x).fit(x, y)
+    model = _estimator(method, options, x)
+    if arguments.by or arguments.causal:
+        table, results = _by_groups(model, columns, y, level, arguments)
+        output.write_results(table, pd.DataFrame(results, table.index), destination)
+        return
+    model.fit(x, y)
     if arguments.grid is not None:
         table = x = _grid(x, arguments.grid)
     results = _results(model, x, level, kind, arguments.derivative)
     _report(model, method)
     if arguments.plot:
         _draw(model, arguments.plot, level, kind, arguments.derivative and x.shape[1] == 1)
-    table = table.rename(columns={name: f"{name} (input)" for name in results})
-    output.write_csv(pd.concat([table, pd.DataFrame(results, table.index)], axis=1), destination)
+    output.write_results(table, pd.DataFrame(results, table.index), destination)

@@ -1,9 +1,11 @@
 """Standard output and standard error, which may be closed, full, redirected or not UTF-8."""
 
 import contextlib
+import errno
 import io
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 STANDARD = "-"
@@ -24,6 +26,17 @@ def note(text: str) -> None:
         print(f"planish: {text}", file=sys.stderr)
     except OSError:
         discard(sys.stderr)
+
+
+@contextlib.contextmanager
+def closed_pipe_as_error() -> Iterator[None]:
+    """Around writes to standard output, of whose closed pipe Windows says only EINVAL."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from None
+        raise
 
 
 def discard(stream: object) -> None:

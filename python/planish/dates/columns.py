@@ -10,6 +10,7 @@ from planish._options import refusal
 from planish._types import Array
 lazy from planish.dates.spellings import are_dates, to_dates
 
+DAYS_IN_YEAR = 365.2425
 DURATION_TYPES = (datetime.timedelta, np.timedelta64)
 
 _DATE_TYPES = (datetime.date, np.datetime64)

@@ -75,8 +75,12 @@ class Smoother[ModelT: core.Model](RegressorMixin, BaseEstimator, ABC):  # type:
         return False
 
     @abstractmethod
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> Any:
+        """Check the types of the options, and give them as the core takes them."""
+
+    @abstractmethod
     def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> ModelT:
-        """Check the options and fit."""
+        """Fit with those options."""
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None, score_weight: Data = None) -> Self:
         """Fit the model, choosing its smoothing unless that is fixed.

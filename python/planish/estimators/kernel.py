@@ -75,8 +75,8 @@ class KernelRegression(Smoother[core.KernelRegression]):
     def _one_predictor_only(self) -> bool:
         return self.kernel == "spline"
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
-        options = core.KernelOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.KernelOptions:
+        return core.KernelOptions(
             bandwidth=self._distances("bandwidth", axes),
             kernel=_options.choice("kernel", self.kernel, KERNELS),
             degree=_options.whole("degree", self.degree),
@@ -84,4 +84,6 @@ class KernelRegression(Smoother[core.KernelRegression]):
             criterion=self._criterion,
             errors=self._errors,
         )
-        return core.KernelRegression(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KernelRegression:
+        return core.KernelRegression(call, self._core_options(axes))

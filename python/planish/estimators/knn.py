@@ -67,12 +67,14 @@ class KNNRegression(Smoother[core.KNNRegression]):
         self.errors = errors
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KNNRegression:
-        options = core.KNNOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.KNNOptions:
+        return core.KNNOptions(
             k=_options.smoothing("k", self.k),
             weights=_options.choice("weights", self.weights, _RANK_WEIGHTS),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
             errors=self._errors,
         )
-        return core.KNNRegression(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.KNNRegression:
+        return core.KNNRegression(call, self._core_options(axes))

@@ -87,8 +87,8 @@ class Loess(Smoother[core.Loess]):
         self.errors = errors
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
-        options = core.LoessOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.LoessOptions:
+        return core.LoessOptions(
             span=_options.smoothing("span", self.span),
             degree=_options.whole_or_auto("degree", self.degree),
             robust_iterations=_options.whole("robust_iterations", self.robust_iterations),
@@ -101,7 +101,9 @@ class Loess(Smoother[core.Loess]):
             criterion=self._criterion,
             errors=self._errors,
         )
-        return core.Loess(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.Loess:
+        return core.Loess(call, self._core_options(axes))
 
     def _chosen(self) -> dict[str, Any]:
         return {**super()._chosen(), "degree": self.degree_}

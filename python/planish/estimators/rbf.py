@@ -176,8 +176,8 @@ class RBFNetwork(_Network):
             )
         return int(state)
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
-        options = core.RBFOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.RBFOptions:
+        return core.RBFOptions(
             n_centers=None
             if _options.is_auto(self.n_centers)
             else _options.whole("n_centers", self.n_centers),
@@ -192,7 +192,9 @@ class RBFNetwork(_Network):
             criterion=self._criterion,
             errors=self._errors,
         )
-        model = core.RBFNetwork(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
+        model = core.RBFNetwork(call, self._core_options(axes))
         if not model.converged:
             message = (
                 f"training has not converged in max_iter={self.max_iter} steps; raise it or tol"
@@ -291,12 +293,14 @@ class ExactRBFNetwork(_Network):
         self.errors = errors
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
-        options = core.ExactRBFOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.ExactRBFOptions:
+        return core.ExactRBFOptions(
             spread=self._distances("spread", axes),
             ridge=_options.smoothing("ridge", self.ridge),
             scale=_options.flag("scale", self.scale),
             criterion=self._criterion,
             errors=self._errors,
         )
-        return core.ExactRBFNetwork(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.RBFModel:
+        return core.ExactRBFNetwork(call, self._core_options(axes))

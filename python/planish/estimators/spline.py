@@ -8,9 +8,9 @@ lazy from scipy.interpolate import PPoly
 from planish import _input, _options
 from planish._core import core
 from planish._types import Smoothing
-from planish.additive.one_term import OneTermModel
 from planish.estimators import compact
 from planish.estimators.base import Smoother
+lazy from planish.additive.one_term import OneTermModel, one_term_options
 
 
 class _Spline[SplineT: core.Spline](Smoother[SplineT]):
@@ -100,14 +100,16 @@ class SmoothingSpline(_Spline[core.SmoothingSpline]):
         self.errors = errors
         self.n_jobs = n_jobs
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.SmoothingSpline:
-        options = core.SmoothingSplineOptions(
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.SmoothingSplineOptions:
+        return core.SmoothingSplineOptions(
             lam=_options.smoothing("lam", self.lam),
             df=self._df,
             criterion=self._criterion,
             errors=self._errors,
         )
-        return core.SmoothingSpline(call, options)
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> core.SmoothingSpline:
+        return core.SmoothingSpline(call, self._core_options(axes))
 
 
 class PenalizedSpline(_Spline[Any]):
@@ -192,7 +194,7 @@ class PenalizedSpline(_Spline[Any]):
         self.errors = errors
         self.n_jobs = n_jobs
 
-    def _core_options(self) -> core.PenalizedSplineOptions:
+    def _plain_options(self) -> core.PenalizedSplineOptions:
         return core.PenalizedSplineOptions(
             lam=_options.smoothing("lam", self.lam),
             df=self._df,
@@ -203,12 +205,18 @@ class PenalizedSpline(_Spline[Any]):
             errors=self._errors,
         )
 
-    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> Any:
+    def _core_options(self, axes: tuple[_input.Axis, ...]) -> Any:
         is_gaussian = isinstance(self.family, str) and self.family == "gaussian"
         if is_gaussian and self.shape is None and self.period is None and self.quantile is None:
-            return core.PenalizedSpline(call, self._core_options())
+            return self._plain_options()
         parameters = {name: getattr(self, name) for name in self._parameter_names()}
-        return OneTermModel.fit(call, axes, parameters, self._core_options())
+        return one_term_options(axes, parameters, self._plain_options())
+
+    def _fit_core(self, call: core.FitCall, axes: tuple[_input.Axis, ...]) -> Any:
+        options = self._core_options(axes)
+        if isinstance(options, core.PenalizedSplineOptions):
+            return core.PenalizedSpline(call, options)
+        return OneTermModel.fit(call, options, self.quantile, self._df)
 
     def _chosen(self) -> dict[str, Any]:
         if not isinstance(self._model, core.PenalizedSpline):
@@ -252,7 +260,7 @@ class PenalizedSpline(_Spline[Any]):
             return compact.CompactSpline(chosen)
         fixed = {**params, **chosen}
         knots = fixed.pop("knots", [])
-        options = PenalizedSpline(**fixed)._core_options()
+        options = PenalizedSpline(**fixed)._plain_options()
         options.knots = knots
         return core.PenalizedSpline(call, options)
 

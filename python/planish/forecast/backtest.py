@@ -12,11 +12,12 @@ from sklearn.base import clone
 
 from planish import _options
 from planish._core import core
-from planish._methods import BACKTEST_CRITERIA, METHODS, NAIVE
+from planish._methods import BACKTEST_CRITERIA, METHODS, METRICS, NAIVE
 from planish._progress import Progress
 from planish._types import Data, Floats
 from planish.estimators.base import Smoother
 from planish.forecast.comparison import Comparison, Outcome, Protocol
+from planish.forecast.intervals import checked_level, interval
 from planish.forecast.problem import Problem
 from planish.forecast.series import History, history, named_series
 
@@ -43,8 +44,9 @@ class _Task:
     stop: _Stop
 
     def __call__(self) -> tuple[Floats, list[str]]:
-        problem, window = self.protocol.problem, self.protocol.window
-        forecasts, reasons = np.full(len(self.values) - window + 1, np.nan), []
+        """Give the forecasts, each with the ends of any interval, and the causes of failure."""
+        problem, window, level = self.protocol.problem, self.protocol.window, self.protocol.level
+        forecasts, reasons = np.full((len(self.values) - window + 1, 3), np.nan), []
         ours = isinstance(self.estimator, Smoother)
         model = clone(self.estimator).set_params(n_jobs=1) if ours else None
         for start in range(len(forecasts)):
@@ -54,7 +56,12 @@ class _Task:
             try:
                 # Other regressors may keep state between fits.
                 fitted = problem.fit(model if ours else clone(self.estimator), past)
-                forecasts[start] = problem.forecast(fitted, past, self.protocol.horizon)[-1]
+                path = problem.forecast(fitted, past, self.protocol.horizon)
+                if level is not None:
+                    forecasts[start, 1:] = np.array(interval(problem, fitted, past, path, level))[
+                        :, -1
+                    ]
+                forecasts[start, 0] = path[-1]
             except Exception as error:
                 reasons.append(str(error) if type(error) is ValueError else repr(error))
         return forecasts, reasons
@@ -101,12 +108,22 @@ def _recent(series: Data, protocol: Protocol) -> History:
         )
     values, dates = values[-needed:], dates[-needed:]
     protocol.problem.steps(values[protocol.test - 1 : protocol.window])  # Part of every window
-    if (zero := values[-protocol.test :] == 0).any():
+    if protocol.metric == "mase" and not np.ptp(values[: protocol.window]):
+        raise ValueError("series must change within its first window, since MASE divides by that")
+    if protocol.metric == "mape" and (zero := values[-protocol.test :] == 0).any():
         where = dates[-protocol.test :][zero][0]
         raise ValueError(
-            f"an actual value must not be zero, since MAPE divides by it; got 0 at {where}"
+            f"an actual value must not be zero, since MAPE divides by it; got 0 at {where}. "
+            "Use the metric 'mae', 'rmse' or 'mase'"
         )
     return History(values, dates)
+
+
+def _is_positive(series: Data) -> bool:
+    try:
+        return bool((history(series).values > 0).all())
+    except ValueError:
+        return True  # It is reported among the series that cannot be used.
 
 
 def _workers(n_jobs: int | None) -> int:
@@ -114,7 +131,7 @@ def _workers(n_jobs: int | None) -> int:
         return _options.threads(n_jobs)
     if configured := joblib.parallel.get_active_backend()[1]:
         return int(configured)
-    return min(core.thread_count(0), int(joblib.cpu_count()))
+    return core.thread_count(0)
 
 
 def _run(
@@ -153,12 +170,14 @@ def compare(
     series: Data,
     methods: Iterable[str] | Mapping[str, Any] | None = None,
     *,
-    regressor: str = "returns",
+    regressor: str | None = None,
     lags: int = 1,
     window: int = 250,
     test: int = 60,
     horizon: int = 1,
     criterion: str = "auto",
+    metric: str = "mape",
+    level: float | None = None,
     n_jobs: int | None = None,
 ) -> Comparison:
     """Backtest forecasting methods against the last value, on a rolling origin.
@@ -173,11 +192,17 @@ def compare(
     methods : list of str, or mapping of names to regressors, optional
         By default all named methods. ``"naive"``, the last value, is always there.
     regressor, lags
-        As for `Forecaster`.
+        As for `Forecaster`. The regressor is ``"returns"`` by default, or ``"differences"`` where
+        another metric than MAPE is asked of values that are not all above zero.
     window, test, horizon : int
         The values that each fit sees, the number of forecasts, and the steps ahead.
     criterion : {"auto", "loo", "gcv", "aicc"}
         How the named methods are tuned. Regressors of your own keep theirs.
+    metric : {"mape", "mae", "rmse", "mase"}
+        What ``vs_naive`` and its test compare. All but MAPE take series with zeros.
+    level : float, optional
+        Also make intervals of this coverage, and report how often they held. It takes five fits a
+        forecast, or with the regressor ``"time"`` a hundred.
     n_jobs : int, optional
         Workers; all cores by default. ``joblib.parallel_config`` chooses where they run. The
         result depends on neither.
@@ -189,12 +214,19 @@ def compare(
     >>> list(result.table.index), bool(result.table["vs_naive"].between(0.9, 1.1).all())
     (['naive', 'loess', 'knn-uniform'], True)
     """
+    _options.choice("metric", metric, dict.fromkeys(METRICS))
+    given = named_series(series)
+    if regressor is None:
+        has_signs = metric != "mape" and not all(map(_is_positive, given.values()))
+        regressor = "differences" if has_signs else "returns"
     problem = Problem.checked(regressor, lags)
     protocol = Protocol(
         problem,
         _options.at_least("window", window, problem.fewest_values),
         _options.at_least("test", test, 1),
         _options.at_least("horizon", horizon, 1),
+        metric,
+        None if level is None else checked_level(level),
     )
     workers, estimators = _workers(n_jobs), _estimators(methods, criterion)
     left_out = {
@@ -204,7 +236,6 @@ def compare(
     }
     estimators = {name: estimator for name, estimator in estimators.items() if name not in left_out}
 
-    given = named_series(series)
     histories, unusable = {}, {}
     for name, one in given.items():
         try:

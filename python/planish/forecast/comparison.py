@@ -15,7 +15,7 @@ from planish._methods import NAIVE
 from planish._types import Floats
 from planish.forecast.problem import Problem
 from planish.forecast.series import History
-from planish.metrics import _percentages, _test_differences
+from planish.metrics import _test_differences
 lazy from planish import plot
 
 _MOST_NOTES = 8
@@ -23,8 +23,10 @@ _FORMATS = {
     "mape": "{:.3f}",
     "mae": "{:.4g}",
     "rmse": "{:.4g}",
+    "mase": "{:.3f}",
     "vs_naive": "{:.3f}",
     "p_value": "{:.3f}",
+    "coverage": "{:.3f}",
     "failed": "{:d}",
 }
 
@@ -36,6 +38,8 @@ class Protocol(NamedTuple):
     window: int
     test: int
     horizon: int
+    metric: str
+    level: float | None
 
 
 @dataclass
@@ -48,7 +52,9 @@ class Outcome:
     usable: dict[Hashable, int]
     dates: pd.Index[Any]
     actual: Floats
+    usual_steps: Floats  # Each series' mean absolute change in its first window
     forecasts: Floats
+    ends: Floats  # With a last axis for the lower and the upper
     failures: Counter[tuple[Hashable, str, str]]
 
     @classmethod
@@ -77,21 +83,34 @@ class Outcome:
             usable,
             first.append(others),
             values[:, -test:],
+            np.abs(np.diff(values[:, : protocol.window])).mean(axis=1, keepdims=True),
             forecasts,
+            np.full((*forecasts.shape, 2), np.nan),
             failures,
         )
 
-    def percentages(self, forecasts: Floats) -> Floats:
-        """Give the absolute percentage errors of one method's forecasts, or of all."""
-        return _percentages(np.abs(forecasts - self.actual), self.actual)
+    def losses(self, forecasts: Floats, metric: str) -> Floats:
+        """Give what each of one method's forecasts costs. A series with a zero has no MAPE."""
+        errors = np.abs(forecasts - self.actual)
+        if metric == "mape":
+            has_zero = (self.actual == 0).any(axis=1, keepdims=True)
+            return 100 * errors / np.where(has_zero, np.nan, np.abs(self.actual))
+        if metric == "mase":
+            return errors / self.usual_steps
+        with np.errstate(over="ignore"):
+            return errors**2 if metric == "rmse" else errors
+
+    def scores(self, forecasts: Floats, metric: str) -> pd.Series[float]:
+        """Give the metric for each series."""
+        means = _series_means(self.losses(forecasts, metric))
+        return means**0.5 if metric == "rmse" else means
 
     def record(
         self, method: str, name: Hashable, start: int, forecasts: Floats, reasons: list[str]
     ) -> None:
         """Take in one task's result."""
-        self.forecasts[self.methods[method], self.usable[name], start : start + len(forecasts)] = (
-            forecasts
-        )
+        place = self.methods[method], self.usable[name], slice(start, start + len(forecasts))
+        self.forecasts[place], self.ends[place] = forecasts[:, 0], forecasts[:, 1:]
         self.failures.update((name, method, reason) for reason in reasons)
 
 
@@ -106,20 +125,22 @@ def _series_means(errors: Floats) -> pd.Series[float]:
 
 
 def _scores(outcome: Outcome, forecasts: Floats, days: Any) -> dict[str, float]:
-    errors = np.abs(forecasts - outcome.actual)
-    percent = outcome.percentages(forecasts)
+    metric, horizon = outcome.protocol.metric, outcome.protocol.horizon
+    means = {
+        name: outcome.scores(forecasts, name).mean() for name in ("mape", "mae", "rmse", metric)
+    }
+    if (outcome.actual == 0).any():
+        means["mape"] = np.nan
     # Naive is judged on the same forecasts, so that a failure on a hard day is no advantage.
-    naive = np.where(np.isnan(errors), np.nan, outcome.percentages(outcome.forecasts[0]))
-    mape, naive_mape = _series_means(percent).mean(), _series_means(naive).mean()
-    # Series that move together are not independent evidence, so each date counts once.
-    differences = pd.Series((percent - naive).ravel()).groupby(days).mean().dropna().to_numpy()
-    horizon = outcome.protocol.horizon
+    naive = np.where(np.isnan(forecasts), np.nan, outcome.forecasts[0])
+    ours, theirs = means[metric], outcome.scores(naive, metric).mean()
     with np.errstate(over="ignore", invalid="ignore"):
+        gains = outcome.losses(forecasts, metric) - outcome.losses(naive, metric)
+        # Series that move together are not independent evidence, so each date counts once.
+        differences = pd.Series(gains.ravel()).groupby(days).mean().dropna().to_numpy()
         return {
-            "mape": mape,
-            "mae": _series_means(errors).mean(),
-            "rmse": float(np.sqrt(_series_means(errors**2)).mean()),
-            "vs_naive": mape / naive_mape if naive_mape else 1.0 if mape == 0 else np.inf,
+            **means,
+            "vs_naive": ours / theirs if theirs else 1.0 if ours == 0 else np.inf,
             "p_value": _test_differences(differences.astype(float), horizon).p_value
             if len(differences) > horizon
             else np.nan,
@@ -133,12 +154,16 @@ class Comparison:
     ----------
     table : DataFrame
         A row a method. ``mape``, ``mae`` and ``rmse`` are means over the series. ``vs_naive`` is
-        the MAPE over that of the last value, on the same forecasts. ``p_value`` is the
+        the metric over that of the last value, on the same forecasts. ``p_value`` is the
         Diebold-Mariano test of that difference. ``failed`` counts the forecasts that are missing.
-    mape : DataFrame
-        A row a method, a column a series.
+        With a level, ``coverage`` is the share of the intervals that held.
+    metric : str
+        As given. MASE gets a column in the table too.
+    scores, mape : DataFrame
+        The metric, and the MAPE, with a row a method and a column a series.
     forecasts : DataFrame
-        ``series``, ``method``, ``date``, ``actual`` and ``forecast``, which is NaN if it failed.
+        ``series``, ``method``, ``date``, ``actual`` and ``forecast``, which is NaN if it failed;
+        with a level, also ``lower`` and ``upper``.
     failures : DataFrame
         ``series``, ``method``, ``reason`` and ``count``.
     left_out : dict
@@ -161,9 +186,13 @@ class Comparison:
             [(*key, count) for key, count in outcome.failures.items()],
             columns=["series", "method", "reason", "count"],
         )
-        percent = outcome.percentages(outcome.forecasts)
-        by_series = pd.DataFrame([_series_means(part) for part in percent], methods)
-        self.mape = by_series.set_axis(usable, axis=1).reindex(columns=_labels(outcome.names))
+        self.metric = outcome.protocol.metric
+        self.mape, self.scores = (
+            pd.DataFrame([outcome.scores(part, metric) for part in outcome.forecasts], methods)
+            .set_axis(usable, axis=1)
+            .reindex(columns=_labels(outcome.names))
+            for metric in ("mape", self.metric)
+        )
         self.forecasts = pd.DataFrame(
             {
                 "series": np.tile(usable.repeat(test), len(methods)),
@@ -179,6 +208,11 @@ class Comparison:
             [_scores(outcome, part, days) for part in outcome.forecasts], methods
         )
         self.table.loc[NAIVE, ["vs_naive", "p_value"]] = [1.0, np.nan]
+        if outcome.protocol.level is not None:
+            self.forecasts[["lower", "upper"]] = outcome.ends.reshape(-1, 2)
+            made = self.forecasts.dropna(subset="lower")
+            held = made["actual"].between(made["lower"], made["upper"])
+            self.table["coverage"] = held.groupby(made["method"], sort=False).mean()
         failed = self.failures.groupby("method")["count"].sum()
         self.table["failed"] = failed.reindex(methods, fill_value=0).astype(int)
 
@@ -205,7 +239,7 @@ class Comparison:
         >>> planish.compare(planish.datasets.load("wti"), ["knn-uniform"]).heading
         '60 forecasts of 1 series, 1 step ahead, each from 250 values (returns, 1 lag)'
         """
-        problem, window, test, horizon = self._protocol
+        problem, window, test, horizon, *_ = self._protocol
         lags = (
             "" if problem.regressor == "time" else f", {problem.lags} lag{'s' * (problem.lags > 1)}"
         )
@@ -239,7 +273,11 @@ class Comparison:
         return notes
 
     def _cells(self) -> pd.DataFrame:
-        text = {name: self.table[name].map(layout.format) for name, layout in _FORMATS.items()}
+        text = {
+            name: self.table[name].map(layout.format)
+            for name, layout in _FORMATS.items()
+            if name in self.table
+        }
         return pd.DataFrame(text).replace("nan", "").rename_axis(None)
 
     def __repr__(self) -> str:

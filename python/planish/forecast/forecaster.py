@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from planish import _options
 from planish._types import Data, Floats
+from planish.forecast.intervals import checked_level, interval
 from planish.forecast.problem import Problem
 from planish.forecast.series import history
 
@@ -73,3 +74,23 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         regressor, lags, values = self._fitted_to
         steps = _options.at_least("horizon", horizon, 1)
         return Problem(regressor, lags).forecast(self.estimator_, values, steps)
+
+    def forecast_interval(self, horizon: int = 1, level: float = 0.95) -> tuple[Floats, Floats]:
+        """Give the lower and upper ends of an interval for each of the next ``horizon`` values.
+
+        It comes from the errors of refits to earlier parts of the series, on the values after
+        them, and it follows the recent size of the changes.
+
+        Examples
+        --------
+        >>> import planish
+        >>> wti = planish.datasets.load("wti").dropna()
+        >>> lower, upper = planish.Forecaster(planish.Loess()).fit(wti).forecast_interval(1)
+        >>> bool(lower[0] < wti.iloc[-1] < upper[0])
+        True
+        """
+        forecast = self.forecast(horizon)
+        regressor, lags, values = self._fitted_to
+        return interval(
+            Problem(regressor, lags), self.estimator_, values, forecast, checked_level(level)
+        )

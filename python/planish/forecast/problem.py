@@ -66,24 +66,34 @@ class Problem:
             IS_FORECASTING.reset(before)
         return estimator
 
-    def forecast(self, estimator: Any, values: Floats, horizon: int) -> Floats:
-        """Give the next values. Each step's prediction is a lag of the following ones."""
+    def paths(self, estimator: Any, values: Floats, horizon: int, origins: int) -> Floats:
+        """Forecast from each of the last ``origins`` values, with a fit up to the first of them.
+
+        Each step's prediction is a lag of the following ones.
+        """
         if horizon > _FARTHEST:
             raise _options.refusal("horizon", f"at most {_FARTHEST}", horizon)
         steps = self.steps(values)
-        reach = Reach(estimator, steps, self.regressor in ("returns", "differences"))
+        are_changes = self.regressor in ("returns", "differences")
+        reach = Reach(estimator, steps[: len(steps) - origins + 1], are_changes)
         if self.regressor == "time":
-            result = reach.values_ahead(horizon)
+            result = reach.values_ahead(horizon)[None]
         else:
-            path = np.concatenate([steps[-self.lags :], np.empty(horizon)])
+            paths = np.empty((origins, self.lags + horizon))
+            for lag in range(self.lags):
+                paths[:, lag] = steps[len(steps) - origins - self.lags + 1 + lag :][:origins]
             for step in range(horizon):
-                path[step + self.lags] = reach.next_step(path[step : step + self.lags])
-            result = path[self.lags :]
+                paths[:, step + self.lags] = reach.next_steps(paths[:, step : step + self.lags])
+            result = paths[:, self.lags :]
         if self.regressor == "returns":
             with np.errstate(over="ignore"):
-                result = values[-1] * np.exp(result.cumsum())
+                result = values[-origins:, None] * np.exp(result.cumsum(axis=1))
         elif self.regressor == "differences":
-            result = values[-1] + result.cumsum()
+            result = values[-origins:, None] + result.cumsum(axis=1)
         if not np.isfinite(result).all():
             raise ValueError("the forecast is not finite")
         return result
+
+    def forecast(self, estimator: Any, values: Floats, horizon: int) -> Floats:
+        """Give the next values."""
+        return self.paths(estimator, values, horizon, 1).ravel()

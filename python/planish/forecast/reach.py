@@ -42,19 +42,19 @@ class Reach:
     def _predict(self, x: Floats) -> Floats:
         return np.ravel(self.model.predict(x))
 
-    def next_step(self, recent: Floats) -> float:
-        """Predict the step that follows the ``recent`` ones, which are oldest first."""
+    def next_steps(self, recent: Floats) -> Floats:
+        """Predict the step that follows each row of ``recent`` ones, which are oldest first."""
         if self.are_changes:
-            seen = np.lib.stride_tricks.sliding_window_view(self.steps[:-1], len(recent))
+            seen = np.lib.stride_tricks.sliding_window_view(self.steps[:-1], recent.shape[1])
             lags = self._held(recent, seen.min(axis=0), seen.max(axis=0))
-            low, high = self.steps.min(), self.steps.max()
-        else:
-            lags, last = recent, recent[-1]
-            low, high = last + min(self._changes.min(), 0), last + max(self._changes.max(), 0)
-            if last > 0 and self.steps.min() > 0:
-                # A fall that was small at a high price would wipe out a low one.
-                low = max(low, last * min((self.steps[1:] / self.steps[:-1]).min(), 1))
-        return float(self._held(self._predict(lags[None].copy()), low, high)[0])
+            return self._held(self._predict(lags.copy()), self.steps.min(), self.steps.max())
+        last = recent[:, -1]
+        low, high = last + min(self._changes.min(), 0), last + max(self._changes.max(), 0)
+        if self.steps.min() > 0:
+            # A fall that was small at a high price would wipe out a low one.
+            floor = last * min((self.steps[1:] / self.steps[:-1]).min(), 1)
+            low = np.where(last > 0, np.maximum(low, floor), low)
+        return self._held(self._predict(recent.copy()), low, high)
 
     def values_ahead(self, horizon: int) -> Floats:
         """Predict the next values from their row numbers."""

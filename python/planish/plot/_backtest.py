@@ -13,7 +13,7 @@ from planish.plot._protocols import Backtest
 
 
 def errors(comparison: Backtest, *, ax: Axes | None = None) -> Axes:
-    """Draw each method's MAPE as a bar, against that of the last value.
+    """Draw each method's error as a bar, against that of the last value.
 
     Examples
     --------
@@ -21,24 +21,31 @@ def errors(comparison: Backtest, *, ax: Axes | None = None) -> Axes:
     >>> ax = planish.plot.errors(planish.compare(planish.datasets.load("wti"), ["loess"]))
     """
     ax = _canvas.axes_or_new(ax)
-    table = comparison.table.sort_values("mape", ascending=False, na_position="first")
-    naive = comparison.table["mape"][NAIVE]
+    metric = comparison.metric
+    table = comparison.table.sort_values(metric, ascending=False, na_position="first")
+    naive = comparison.table[metric][NAIVE]
     # One method that has blown up should not flatten the others.
-    lengths = table["mape"].fillna(0).clip(upper=5 * naive or None)
+    lengths = table[metric].fillna(0).clip(upper=5 * naive or None)
     colours = [_canvas.ACCENT if name == NAIVE else _canvas.CURVE for name in table.index]
     bars = ax.barh(range(len(table)), lengths, color=colours, alpha=0.85)
     texts = [
-        f"{mape:.2f}" * (not np.isnan(mape))
+        format(error, ".2f" if metric == "mape" else ".3g") * (not np.isnan(error))
         + f"  ({ratio:.2f} of naive)" * (name != NAIVE and not np.isnan(ratio))
         + f"  {failed} failed" * (failed > 0)
-        for name, mape, ratio, failed in table[["mape", "vs_naive", "failed"]].itertuples()
+        for name, error, ratio, failed in table[[metric, "vs_naive", "failed"]].itertuples()
     ]
     ax.bar_label(bars, texts, padding=8, fontsize="small")
     ax.axvline(naive, color=_canvas.ACCENT, lw=1, ls="--")
     ax.margins(x=0.3, y=0.02)
     ax.set_yticks(range(len(table)), [str(name) for name in table.index])
     _canvas.keep_literal(*ax.get_yticklabels())
-    _canvas.label(ax, "MAPE, %", "", comparison.heading, fontsize="medium")
+    _canvas.label(
+        ax,
+        "MAPE, %" if metric == "mape" else metric.upper(),
+        "",
+        comparison.heading,
+        fontsize="medium",
+    )
     return ax
 
 
@@ -74,7 +81,7 @@ def forecasts(
     rows = comparison.forecasts[[name == series for name in comparison.forecasts["series"]]]
     by_method = {str(name): part for name, part in rows.groupby("method")}
     if methods is None:
-        methods = [NAIVE, *comparison.table["mape"].drop(NAIVE).nsmallest(3).index]
+        methods = [NAIVE, *comparison.table[comparison.metric].drop(NAIVE).nsmallest(3).index]
     ax = _canvas.axes_or_new(ax)
     naive = by_method[NAIVE]
     dates = naive["date"].infer_objects()

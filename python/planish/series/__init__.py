@@ -1,0 +1,1 @@
+"""Many series at once, groups, causal smoothing and seasonal decomposition."""
