@@ -81,3 +81,15 @@ def test_a_noisy_score_does_not_end_the_search_early(seed):
         for k in ("auto", np.geomspace(1, 5000, 200).round())
     )
     assert found.best_score < 1.001 * dense.best_score
+
+
+@pytest.mark.each_module
+@pytest.mark.parametrize("weights", ["linear", "quadratic"])
+@pytest.mark.parametrize("k", [1, 2, 37, 301])
+@pytest.mark.parametrize("digits", [3, 15])
+def test_means_alone_agree_with_those_that_have_errors(digits, k, weights):
+    rng = np.random.default_rng(k)
+    x = rng.permutation(np.unique(rng.uniform(size=600).round(digits)))[:301]
+    model = KNNRegression(k, weights=weights).fit(x, rng.normal(size=301))
+    points = np.r_[x, (x[1:] + x[:-1]) / 2, -3, 5]
+    assert_allclose(model.predict(points), model.predict(points, return_std=True)[0], atol=1e-12)

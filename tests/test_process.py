@@ -32,6 +32,15 @@ ENDLESS = {
         planish.Loess().fit(*(data := sample_several("uniform", 10**6))).predict(data[0])
     ),
     "large k": lambda: planish.KNNRegression([5, 500_000]).fit(*sample("uniform", 10**6)),
+    "many series": lambda: planish.smooth(
+        np.random.default_rng(0).random((900, 9000)), "rbf-exact"
+    ),
+    "a robust causal fit": lambda: planish.smooth(
+        *sample("uniform", 10**6), planish.Loess(neighbors=10**5, robust_iterations=3), causal=True
+    ),
+    "seasons": lambda: planish.stl(
+        np.random.default_rng(0).random(10**6), range(5, 25), robust=True
+    ),
     "training": lambda: planish.RBFNetwork(300, spread=1, ridge=1, train_units=True, tol=0).fit(
         *sample_several("uniform", 10**5)
     ),
@@ -107,7 +116,15 @@ def test_python_can_exit_during_a_fit_on_a_daemon_thread(rows):
 
 
 def threaded_fit():
-    return planish.lowess(*sample("uniform", 50_000), n_jobs=4)
+    x, y = sample("uniform", 50_000)
+    by_groups = planish.smooth(x, y, by=np.arange(50_000) % 50, n_jobs=4)
+    additive = planish.AdditiveModel(n_jobs=4).fit(x, y).fitted_
+    return [
+        planish.lowess(x, y, n_jobs=4),
+        planish.stl(y, 365, n_jobs=4).trend,
+        by_groups,
+        additive,
+    ]
 
 
 @linux_only
@@ -140,8 +157,11 @@ jobs = [
     lambda: planish.SmoothingSpline().fit(column, column),
     lambda: planish.KNNRegression(5).fit(x, column),
     lambda: planish.ExactRBFNetwork(1, ridge=1).fit(x[:15_000], column[:15_000]),
+    lambda: planish.smooth(column, column),
+    lambda: planish.stl(column, 24),
 ]
-planish.SmoothingSpline, planish.KNNRegression, planish.ExactRBFNetwork  # Loads their modules
+# Loads their modules before the cap
+planish.SmoothingSpline, planish.KNNRegression, planish.ExactRBFNetwork, planish.smooth, planish.stl
 size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 for room in (20, 50, 110):
     resource.setrlimit(resource.RLIMIT_AS, (size + room * 2**20, resource.RLIM_INFINITY))
@@ -157,4 +177,4 @@ print(planish.lowess([1, 2, 3], [2, 4, 6])[2])
 @linux_only
 def test_a_job_past_a_memory_cap_raises_memory_error():
     printed = subprocess.check_output([sys.executable, "-c", CAPPED], text=True).split()
-    assert printed == ["refused"] * 12 + ["6.0"]
+    assert printed == ["refused"] * 18 + ["6.0"]

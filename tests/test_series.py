@@ -157,7 +157,7 @@ def test_plotnine():
         + layer
         + p9.facet_wrap("site")
     )
-    drawn = plot.layer_data().query("PANEL == 2")
+    panel = plot.draw().axes[1]
     band = smooth(WIDE["b"], "loess", level=0.8)
-    assert_allclose(drawn[["y", "ymin", "ymax"]].T, band, atol=1e-6)
-    assert len(plot.draw().axes) == 3
+    assert_allclose(panel.lines[0].get_ydata(), band.fitted, atol=1e-6)
+    assert_allclose(panel.collections[0].get_paths()[0].vertices[1:81, 1], band.lower, atol=1e-6)

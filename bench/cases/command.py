@@ -34,7 +34,7 @@ def _rows(folder: str) -> Iterator[list[str]]:
             f"`smooth`, {n:,} rows of {kind}",
             duration(ours),
             duration(theirs),
-            f"{ours / theirs:.2f}x",
+            f"{theirs / ours:.2f}x",
         ]
     for option in ("--help", "--version"):
         yield [f"`{option}`", duration(seconds_of(folder, "-m", "planish", option)), "", ""]
@@ -42,6 +42,4 @@ def _rows(folder: str) -> Iterator[list[str]]:
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            ["Job", "planish", "pandas", "Ours over theirs (target: at most 1.5x)"], _rows(folder)
-        )
+        print_table(["Job", "planish", "pandas", "Ratio (target on dates: 2x)"], _rows(folder))

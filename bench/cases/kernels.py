@@ -28,7 +28,7 @@ def jobs() -> Iterator[Job]:
     x, y = standard(1_000_000)
     peers = [r.peer("KernSmooth, binned", x, y, _BINNED.format(0.2))]
     ours = fit_predict(KernelRegression(0.2, degree=1), x, y)
-    yield Job("Gaussian local linear, n = 1,000,000", ours, peers, 1)
+    yield Job("Gaussian local linear, n = 1,000,000", ours, peers, 4)
 
     peers = [r.peer("KernSmooth, binned plug-in", x, y, _BINNED.format("KernSmooth::dpill(x, y)"))]
     for kernel in ("gaussian", "epanechnikov"):

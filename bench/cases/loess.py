@@ -18,8 +18,8 @@ def jobs() -> Iterator[Job]:
         (100, True, 2),
         (1000, False, 3),
         (10_000, True, 300),
-        (100_000, False, 3),
-        (1_000_000, False, 3),
+        (100_000, False, 4.5),
+        (1_000_000, False, 4.5),
     ):
         x, y = standard(n)
         peers = [fast_lowess.lowess(x, y, SPAN, exact)]

@@ -51,7 +51,7 @@ def _neighbour_jobs() -> Iterator[Job]:
         Peer.of("SciPy", lambda: y[cKDTree(x).query(x, 20, workers=-1)[1]].mean(axis=1)),
     ]
     knn = KNNRegression(20, scale=False)
-    yield Job("k-NN, k = 20, p = 3, n = 100,000", fit_predict(knn, x, y), peers, 2)
+    yield Job("k-NN, k = 20, p = 3, n = 100,000", fit_predict(knn, x, y), peers, 4)
 
     x, y = standard(20_000, 20)
     peers = [scikit_learn_knn(20, x, y)]
@@ -71,7 +71,7 @@ def _network_jobs() -> Iterator[Job]:
     scipy_fit = partial(RBFInterpolator, x, y, kernel="gaussian", epsilon=np.sqrt(np.log(2)) / 0.5)
     ours = fit_predict(ExactRBFNetwork(0.5, ridge=0, scale=False), x, y)
     yield Job(
-        "Exact network, p = 3, n = 3,000", ours, [Peer.of("SciPy", lambda: scipy_fit()(x))], 2
+        "Exact network, p = 3, n = 3,000", ours, [Peer.of("SciPy", lambda: scipy_fit()(x))], 3
     )
 
     x, y = standard(100_000, 3)

@@ -25,11 +25,15 @@ def jobs() -> Iterator[Job]:
         peers = [Peer.of("csaps", partial(_csaps, x, y, 1.0))]
         yield Job(f"Fixed lam, n = {n:,}", fit_predict(SmoothingSpline(1.0), x, y), peers, 10)
 
-    for n, target in ((1000, 3), (100_000, 5), (1_000_000, 5)):
+    for n, target in ((1000, 4), (100_000, 5), (1_000_000, 5)):
         x, y = standard(n)
         peers = [r.peer("R, reduced knots", x, y, "predict(smooth.spline(x, y), x)$y")]
         ours = fit_predict(SmoothingSpline(criterion="gcv"), x, y)
         yield Job(f"GCV, n = {n:,}", ours, peers, target)
+        if n == 1000:
+            yield Job(
+                "The default criterion, n = 1,000", fit_predict(SmoothingSpline(), x, y), peers, 3
+            )
 
     for n in (100_000, 1_000_000):
         x, y = standard(n)

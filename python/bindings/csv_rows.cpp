@@ -20,35 +20,49 @@ void append_number(double value, std::string& text) {
               std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format).ptr);
 }
 
-void append_cell(const py::array& column, Index row, std::string& text) {
-  const auto* cell = static_cast<const char*>(column.data(row));
-  if (column.dtype().kind() == 'S') {
-    const std::string_view padded(cell, column.itemsize());
-    text += padded.substr(0, padded.find_last_not_of('\0') + 1);
-    return;
+/// A column's memory, which can be read without the GIL.
+struct Cells {
+  const char* first;
+  Index stride;
+  std::size_t width;
+  bool are_text;
+
+  void append(Index row, std::string& text) const {
+    const char* cell = first + row * stride;
+    if (are_text) {
+      const std::string_view padded(cell, width);
+      text += padded.substr(0, padded.find_last_not_of('\0') + 1);
+      return;
+    }
+    double value = 0;
+    std::memcpy(&value, cell, sizeof(value));
+    append_number(value, text);
   }
-  double value = 0;
-  std::memcpy(&value, cell, sizeof(value));
-  append_number(value, text);
-}
+};
 
 py::bytes csv_rows(const std::vector<py::array>& columns) {
   const Index rows = columns.at(0).size();
+  std::vector<Cells> cells;
   for (const py::array& column : columns) {
+    const bool are_text = column.dtype().kind() == 'S';
     if (column.ndim() != 1 || column.size() != rows ||
-        !(column.dtype().kind() == 'S' || column.dtype().equal(py::dtype::of<double>()))) {
+        !(are_text || column.dtype().equal(py::dtype::of<double>()))) {
       throw InvalidArgument("columns must be vectors of one length, of floats or of bytes");
     }
+    cells.push_back({static_cast<const char*>(column.data()), column.strides(0),
+                     static_cast<std::size_t>(column.itemsize()), are_text});
   }
-  std::string text;
-  for (Index row = 0; row < rows; ++row) {
-    for (const py::array& column : columns) {
-      append_cell(column, row, text);
-      text += ',';
+  return run(1, [&](const Execution& /*how*/) {
+    std::string text;
+    for (Index row = 0; row < rows; ++row) {
+      for (const Cells& column : cells) {
+        column.append(row, text);
+        text += ',';
+      }
+      text.back() = '\n';
     }
-    text.back() = '\n';
-  }
-  return text;
+    return text;
+  });
 }
 
 }  // namespace

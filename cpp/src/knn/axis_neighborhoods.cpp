@@ -53,7 +53,7 @@ struct AxisNeighborhoods::Walk {
 
 Index AxisNeighborhoods::grain(const Depth& depth) const {
   const double queries = std::clamp(2e5 / nanoseconds(depth), 1.0, double{kBatchSize});
-  return Walk::kAbreast * ceil_div(static_cast<Index>(queries), Walk::kAbreast);
+  return RankMeans::kAbreast * ceil_div(static_cast<Index>(queries), RankMeans::kAbreast);
 }
 
 /// Starts from the query itself. Given the means of `flat` windows, those are the first shells.
@@ -114,13 +114,33 @@ void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
                                    const QueryVisit& visit, const Outputs& outputs,
                                    Workers& workers) const {
   const AxisQueries points(queries, *data_.axis, workers);
+  const SortedAxis& axis = *data_.axis;
+  const bool is_plain = depth.weights != RankWeights::uniform && !outputs.variance &&
+                        data_.weights.empty() && !axis.has_ties() && !axis.is_even_grid(workers);
+  const RankMeans* means =
+      is_plain ? &rank_means_.get([&] { return RankMeans(axis, data_.sites.y); }) : nullptr;
   workers.for_ranges(points.size(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
     const Scratch<WindowBatch> scratch;
     WindowBatch& batch = *scratch;
     batch.size = end - begin;
     std::copy_n(points.x() + begin, batch.size, batch.x.begin());
+    std::vector<Index> left = consecutive(begin, end);
+    if (means) {
+      const Index padded = RankMeans::kAbreast * ceil_div(batch.size, RankMeans::kAbreast);
+      std::fill(batch.x.begin() + batch.size, batch.x.begin() + padded, batch.x[batch.size - 1]);
+      merge_ranks(axis.site_x(), axis.sites(), batch.x.data(), padded, batch.mid.data());
+      BatchColumn<double> values;
+      for (Index j = 0; j < padded; j += RankMeans::kAbreast)
+        means->evaluate(depth.weights, std::min(depth.rows, axis.rows()), &batch.x[j],
+                        &batch.mid[j], &values[j]);
+      points.order().scatter(begin, end, values.data(), outputs.value);
+      std::erase_if(left, [&](Index point) { return !std::isnan(values[point - begin]); });
+      if (left.empty()) return;
+      batch.size = std::ssize(left);
+      for (Index j = 0; j < batch.size; ++j) batch.x[j] = points.x()[left[j]];
+    }
     visit_batch(batch, depth, [&](Index j, const Neighborhood& found) {
-      store_output(points.order(), begin + j, visit(found), outputs);
+      store_output(points.order(), left[j], visit(found), outputs);
     });
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "knn/neighborhoods.hpp"
+#include "knn/rank_means.hpp"
 #include "local/weighted_axis.hpp"
 
 namespace planish::detail {
@@ -37,6 +38,7 @@ class AxisNeighborhoods final : public Neighborhoods {
   AxisResponse data_;
   SiteShells shell_of_;
   WeightedAxis uniform_;
+  Lazy<RankMeans> rank_means_;
 };
 
 }  // namespace planish::detail

@@ -28,7 +28,7 @@ class KnnSmoother final : public RowSmoother {
  private:
   ErrorSums visit_rows(const Visit& visit, Workers& workers) const override;
   [[nodiscard]] Depth depth(Index rows) const {
-    return {rows, weights_ == RankWeights::uniform ? k_ : 0};
+    return {rows, weights_ == RankWeights::uniform ? k_ : 0, weights_};
   }
 
   std::shared_ptr<const Neighborhoods> neighborhoods_;

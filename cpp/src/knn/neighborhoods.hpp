@@ -5,6 +5,7 @@
 #include <span>
 
 #include "neighbors/sites.hpp"
+#include "planish/knn_regression.hpp"
 #include "support/lanes.hpp"
 #include "support/smoother.hpp"
 
@@ -36,6 +37,8 @@ struct Depth {
   Index rows;
   /// The shells that end before this rank may come as one, since their ranks weigh the same.
   Index flat_ranks = 0;
+  /// The weights of the ranks, which lets a query that needs only its value skip the shells.
+  RankWeights weights = RankWeights::uniform;
 };
 
 /// Finds nearest neighbours, with any number of predictors.

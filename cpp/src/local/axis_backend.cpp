@@ -96,7 +96,6 @@ void AxisBackend::retry(const FitRequest& request, const WindowBatch& batch, con
 }
 
 std::pair<Index, Index> AxisBackend::convolve_inner_sites(double* out, Workers& workers) const {
-  constexpr Index kMostTaps = 256;
   const Index sites = axis_.sites();
   if (robust_ || !problem_->data.weights.empty() || sites < 3 * kBatchSize ||
       !axis_.is_even_grid(workers))

@@ -22,6 +22,8 @@ struct AxisProblem {
 class AxisBackend final : public LocalBackend {
  public:
   /// Rough cost of one query.
+  /// On evenly spaced x, windows up to this long are one fixed convolution.
+  static constexpr Index kMostTaps = 256;
   static constexpr double kNanoseconds = 25;
 
   AxisBackend(std::shared_ptr<const AxisProblem> problem, Windows windows, Workers& workers);

@@ -17,6 +17,8 @@ struct LocalSpec {
   int degree;
   int robust_iterations = 0;
   bool interpolate = false;  ///< Whether several predictors blend exact fits at vertices
+  /// Whether windows sum their own sites, with no tree. It suits short ones that are seldom fitted.
+  bool without_tree = false;
 
   void check_derivative(int order) const {
     require(order <= degree, "order", order, "at most the degree of the local polynomial, ",

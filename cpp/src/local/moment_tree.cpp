@@ -7,8 +7,9 @@ bool any_node(const double* /*node*/) { return true; }
 
 }  // namespace
 
-MomentTree::MomentTree(const Sites& sites, int count, Workers& workers)
+MomentTree::MomentTree(const Sites& sites, int count, Workers& workers, bool without_nodes)
     : sites_(&sites), count_(whole_lanes(count)) {
+  if (without_nodes) return;
   Index total = 0;
   for (int height = 0; node_size(height) <= sites.size; ++height) {
     height_start_.push_back(total);

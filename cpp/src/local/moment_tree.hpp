@@ -25,8 +25,8 @@ class MomentTree {
   /// Nodes that wait to be added together, one a lane.
   class NodeGroup;
 
-  /// `sites` must outlive the tree.
-  MomentTree(const Sites& sites, int count, Workers& workers);
+  /// `sites` must outlive the tree. Without nodes it costs nothing, and a run takes linear time.
+  MomentTree(const Sites& sites, int count, Workers& workers, bool without_nodes = false);
 
   [[nodiscard]] const Sites& sites() const { return *sites_; }
   /// How many sums it keeps: a multiple of `kLanes`.

@@ -8,7 +8,8 @@ WeightedAxis::WeightedAxis(const AxisResponse& data, const LocalSpec& spec, Work
     : data_(data),
       spec_(spec),
       row_weights_(data.weights.data()),
-      tree_(data.sites, power_sums_needed(spec.kernel, spec.degree, false), workers) {}
+      tree_(data.sites, power_sums_needed(spec.kernel, spec.degree, false), workers,
+            spec.without_tree) {}
 
 WeightedAxis::WeightedAxis(const AxisResponse& data, const LocalSpec& spec, Buffer<double> weights,
                            Workers& workers)

@@ -54,8 +54,10 @@ SpreadAndRidge tune(const NetworkResponse& data, const ExactRBFOptions& options,
   // Distances are in standard deviations here.
   const double narrowest = 0.7 * typical_spacing(PointTree(set.points, workers));
   const double widest = std::max(100.0, 2 * data.scaling.extent());
+  // Narrow units cost most and seldom suit a forecast. A search that ends on them still goes on.
+  const double first_tried = scoring.is_for_noisy_forecast() ? 0.5 : std::min(0.01, narrowest);
   SpreadSearch spreads{.best_ridge = best_ridge,
-                       .narrowest = std::min(0.01, narrowest),
+                       .narrowest = first_tried,
                        .widest = widest,
                        .nanoseconds = 0.2 * std::pow(set.size(), 3),
                        .subsampled = !set.picks.is_whole()};

@@ -51,12 +51,15 @@ Eigen::MatrixXd lowess(const VectorView& x, const SeriesView& y, const LowessOpt
     static_cast<void>(design->axis(workers));
   const auto smooth = [&](const VectorView& series, double* out) {
     const UsableRows usable(design, series, weights, workers, kLowessNames);
-    const LocalSpec spec{
+    const WindowSize window = lowess_window(options, usable.rows().size());
+    const bool at_rows = !options.at && usable.is_complete();
+    LocalSpec spec{
         Kernel::tricube, options.degree,
         options.robust_iterations ? *options.robust_iterations : iterations_for(usable.rows())};
-    const auto smoother = local_factory(usable, spec, false, workers)
-                              .make(lowess_window(options, usable.rows().size()), true);
-    const bool at_rows = !options.at && usable.is_complete();
+    spec.without_tree = at_rows && spec.robust_iterations == 0 && options.weights.size() == 0 &&
+                        window.neighbors > 0 && window.neighbors <= AxisBackend::kMostTaps &&
+                        x.size() > kRowGrain && design->axis(workers)->is_even_grid(workers);
+    const auto smoother = local_factory(usable, spec, false, workers).make(window, true);
     const auto evaluate = [&](const Queries& queries, const Outputs& outputs) {
       smoother->evaluate(queries, outputs, workers);
     };

@@ -75,6 +75,10 @@ class Scoring {
     return noise_ && traits_ ? std::optional(traits_->serial.detail) : std::nullopt;
   }
   [[nodiscard]] Criterion criterion() const { return criterion_; }
+  /// Whether the fit is to forecast noisy steps, where a narrow dip in the score is chance.
+  [[nodiscard]] bool is_for_noisy_forecast() const {
+    return caution_ > 1 && !traits_->noiseless && !traits_->is_grid;
+  }
   [[nodiscard]] bool leaves_out() const { return criterion_ == Criterion::loo; }
   [[nodiscard]] double rows() const { return rows_; }
   /// The rows that are neither silent nor copies.

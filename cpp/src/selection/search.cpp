@@ -7,6 +7,8 @@ namespace {
 
 /// A gain in the log score of 0.01% is a tenth of what a search promises.
 constexpr double kUsualTolerance = 1e-4;
+/// No backtest could tell a gain of 0.1% in the squared error of a forecast.
+constexpr double kForecastTolerance = 1e-3;
 /// One degree of freedom moves the log score by about 1 / n, so gains of a few of those mean
 /// nothing.
 constexpr double kNegligibleDf = 4;
@@ -57,8 +59,9 @@ class Search {
         objective_(objective),
         scoring_(scoring),
         curve_(objective, scoring, workers),
-        tolerance_(
-            space.tolerance.value_or(std::min(kUsualTolerance, kNegligibleDf / scoring.rows()))) {}
+        tolerance_(space.tolerance.value_or(
+            std::min(scoring.is_for_noisy_forecast() ? kForecastTolerance : kUsualTolerance,
+                     kNegligibleDf / scoring.rows()))) {}
 
   Selection run() {
     double progress = kProgressAfterGrid;
@@ -118,7 +121,9 @@ class Search {
 
   /// Few rows make a score that is cheap and has narrow dips, so their grid is denser and wider.
   [[nodiscard]] std::vector<double> grid() const {
-    const double affordable = space_.effort.dense_grid;
+    const double affordable = scoring_.is_for_noisy_forecast()
+                                  ? std::min<double>(space_.effort.dense_grid, 1)
+                                  : space_.effort.dense_grid;
     const double dense_step =
         std::pow(space_.high / space_.low, 1 / std::clamp(affordable, 1.0, kMostGridValues));
     const double step = std::clamp(dense_step, kDensestStep, space_.step);

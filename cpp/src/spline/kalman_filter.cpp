@@ -54,22 +54,42 @@ void KalmanFilters::run_block(Index site, Block& block) const {
   }
 }
 
-Likelihood likelihood(const SplineSeries& series, Lanes q, Workers& workers) {
-  FilterState state = FilterState::diffuse();
-  state.update(series.weight(0), series.y(0));
-  Likelihood parts{0.0, 0.0};
+std::array<Likelihood, kFiltersAbreast> likelihoods(const SplineSeries& series,
+                                                    const std::array<Lanes, kFiltersAbreast>& q,
+                                                    Workers& workers) {
+  // A logarithm costs as much as the rest of a step, so factors gather until they near underflow.
+  constexpr double kSmall = 1e-60;
+  std::array<FilterState, kFiltersAbreast> states;
+  std::array<Likelihood, kFiltersAbreast> parts;
+  std::array<Lanes, kFiltersAbreast> products;
+  states.fill(FilterState::diffuse());
+  parts.fill({0.0, 0.0});
+  products.fill(1.0);
+  for (FilterState& state : states) state.update(series.weight(0), series.y(0));
   for (Index site = 1; site < series.size(); ++site) {
     if (site % kRowGrain == 0) workers.checkpoint();
-    const Lanes slope_kept = state.predict(series.gap(site), q);
-    const Lanes slope_precision = state.slope_precision;
-    const Lanes innovation =
-        series.y(site) - state.mean - state.lever * (state.slope_information / slope_precision);
-    const Lanes mean_kept = state.update(series.weight(site), series.y(site));
-    parts.squares += square(innovation) * (mean_kept * series.weight(site)) *
-                     (slope_precision / state.slope_precision);
-    parts.log_determinant -= log(slope_kept * mean_kept);
+    const double gap = series.gap(site);
+    const double weight = series.weight(site);
+    const double y = series.y(site);
+    PLANISH_UNROLL
+    for (std::size_t i = 0; i < kFiltersAbreast; ++i) {
+      FilterState& state = states[i];
+      const Lanes slope_kept = state.predict(gap, q[i]);
+      const Lanes slope_precision = state.slope_precision;
+      const Lanes innovation =
+          y - state.mean - state.lever * (state.slope_information / slope_precision);
+      const Lanes mean_kept = state.update(weight, y);
+      parts[i].squares +=
+          square(innovation) * (mean_kept * weight) * (slope_precision / state.slope_precision);
+      products[i] *= slope_kept * mean_kept;
+      if (const Lanes is_small = products[i] < kSmall; any(is_small)) [[unlikely]] {
+        parts[i].log_determinant -= is_small & log(products[i]);
+        products[i] = select(is_small, 1.0, products[i]);
+      }
+    }
   }
-  parts.log_determinant += log(state.slope_precision);
+  for (std::size_t i = 0; i < kFiltersAbreast; ++i)
+    parts[i].log_determinant += log(states[i].slope_precision) - log(products[i]);
   return parts;
 }
 

@@ -150,6 +150,11 @@ struct Likelihood {
   Lanes log_determinant;
 };
 
-Likelihood likelihood(const SplineSeries& series, Lanes q, Workers& workers);
+/// A filter waits on its own divisions, so this many together cost little more than one.
+inline constexpr std::size_t kFiltersAbreast = 2;
+
+std::array<Likelihood, kFiltersAbreast> likelihoods(const SplineSeries& series,
+                                                    const std::array<Lanes, kFiltersAbreast>& q,
+                                                    Workers& workers);
 
 }  // namespace planish::detail

@@ -55,7 +55,9 @@ class NaturalSplines final : public SplineFactory {
             .high = total,
             .step = sites.size < 500 ? 4.0 : 16.0,
             // One pass of the filters over four lams costs about 1.6 row fits a site.
-            .effort = Effort::for_passes(1.6 * static_cast<double>(sites.size), 4),
+            // A likelihood has no narrow dips, and needs fewer.
+            .effort = Effort::for_passes(1.6 * static_cast<double>(sites.size),
+                                         criterion == Criterion::reml ? 2 : 4),
             .lower = lured_by_near_ties ? low : 1e-5 * low,
             .least = 1e-8 * low,
             .most = 1e6 * total};
@@ -69,10 +71,12 @@ class NaturalSplines final : public SplineFactory {
     const auto score = [this, &scoring, &workers, reml, within](std::span<const double> lams,
                                                                 Trial* out) {
       if (reml) {
-        const Likelihood parts = likelihood(*series_, q_of(lams), workers);
-        for (int lane = 0; lane < std::ssize(lams); ++lane) {
-          out[lane] = scoring.reml(within + parts.squares[lane], parts.log_determinant[lane],
-                                   df_limits(workers).first);
+        const auto second = lams.subspan(std::min<std::size_t>(kLanes, lams.size() - 1));
+        const auto both = likelihoods(*series_, {q_of(lams), q_of(second)}, workers);
+        for (int i = 0; i < std::ssize(lams); ++i) {
+          const auto& [squares, log_determinant] = both[i / kLanes];
+          out[i] = scoring.reml(within + squares[i % kLanes], log_determinant[i % kLanes],
+                                df_limits(workers).first);
         }
         return;
       }
@@ -82,7 +86,7 @@ class NaturalSplines final : public SplineFactory {
       }
     };
     return {.exact = score,
-            .width = kLanes,
+            .width = reml ? 2 * kLanes : kLanes,
             .nanoseconds = 2 * KalmanFilters::kNanoseconds * static_cast<double>(series_->size())};
   }
 

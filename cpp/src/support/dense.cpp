@@ -4,12 +4,39 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
+#include "support/lanes.hpp"
+
 namespace planish::detail {
 namespace {
 
 constexpr Index kTile = 192;
 /// Rough cost of a multiply-add in a matrix product.
 constexpr double kProductNanoseconds = 0.05;
+
+/// Takes v c' + c v' off a symmetric matrix's `column`, from its diagonal down, and adds that
+/// column's part in the product with `factor` to `product`.
+void update_and_multiply(double* column, Index count, const double* v, const double* c,
+                         const double* factor, double* product) {
+  const double v0 = v[0];
+  const double c0 = c[0];
+  const double factor0 = factor[0];
+  column[0] -= 2 * v0 * c0;
+  double along = column[0] * factor0;
+  Lanes lanes_along = 0.0;
+  Index i = 1;
+  for (; i + kLanes <= count; i += kLanes) {
+    const Lanes value = Lanes::load(column + i) - c0 * Lanes::load(v + i) - v0 * Lanes::load(c + i);
+    value.store(column + i);
+    lanes_along += value * Lanes::load(factor + i);
+    (Lanes::load(product + i) + factor0 * value).store(product + i);
+  }
+  for (; i < count; ++i) {
+    column[i] -= c0 * v[i] + v0 * c[i];
+    along += column[i] * factor[i];
+    product[i] += factor0 * column[i];
+  }
+  product[0] += along + sum(lanes_along);
+}
 
 }  // namespace
 
@@ -135,18 +162,30 @@ Tridiagonal::Tridiagonal(Eigen::MatrixXd matrix, Workers& workers)
     : below(Eigen::VectorXd::Zero(matrix.rows())) {
   const Index size = matrix.rows();
   Eigen::VectorXd scales = Eigen::VectorXd::Zero(size);
-  Eigen::VectorXd product(size);
-  for (Index i = 0; i + 1 < size; ++i) {
+  // Each reflection changes the trailing matrix by -(v c' + c v'). That waits for the pass which
+  // multiplies the matrix by the next reflector, so the matrix is read once a step.
+  Eigen::VectorXd last_reflector = Eigen::VectorXd::Zero(size);
+  Eigen::VectorXd last_change = Eigen::VectorXd::Zero(size);
+  Eigen::VectorXd reflector(size);
+  Eigen::VectorXd change(size);
+  for (Index i = 0; i < size; ++i) {
     if (i % 16 == 15) workers.checkpoint();
     const Index rest = size - i - 1;
-    auto reflector = matrix.col(i).tail(rest);
-    reflector.makeHouseholderInPlace(scales[i], below[i]);
-    reflector[0] = 1;
-    auto trailing = matrix.bottomRightCorner(rest, rest).selfadjointView<Eigen::Lower>();
-    auto change = product.head(rest);
-    change.noalias() = trailing * (scales[i] * reflector);
-    change -= 0.5 * scales[i] * change.dot(reflector) * reflector;
-    trailing.rankUpdate(reflector, change, -1);
+    matrix.col(i).tail(rest + 1) -= last_change[i] * last_reflector.tail(rest + 1) +
+                                    last_reflector[i] * last_change.tail(rest + 1);
+    if (rest == 0) break;
+    auto column = matrix.col(i).tail(rest);
+    column.makeHouseholderInPlace(scales[i], below[i]);
+    column[0] = 1;
+    reflector.tail(rest) = column;
+    change.setZero();
+    for (Index j = i + 1; j < size; ++j)
+      update_and_multiply(&matrix(j, j), size - j, &last_reflector[j], &last_change[j],
+                          &reflector[j], &change[j]);
+    change *= scales[i];
+    change.tail(rest) -= 0.5 * scales[i] * change.tail(rest).dot(column) * column;
+    last_reflector.swap(reflector);
+    last_change.swap(change);
   }
   diagonal = matrix.diagonal();
   q = Eigen::MatrixXd::Identity(size, size);

@@ -7,6 +7,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -129,9 +130,17 @@ def _iso_8601(dates: pd.Series[Any]) -> _Formatter:
     units: Any = ("s", "ms", "us", "ns") if zoned else ("D", "s", "ms", "us", "ns")
     unit = next(u for u in units if ((values == values.astype(f"M8[{u}]")) | missing).all())
 
+    # Days and times of day repeat, and NumPy is slow to spell a date.
+    days = values.astype("M8[D]")
+    day_codes, each_day = pd.factorize(days.view(np.int64))
+    time_codes, each_time = pd.factorize((values - days).astype(f"m8[{unit}]").view(np.int64))
+    day_texts = each_day.view("M8[D]").astype("S")
+    day_texts = day_texts.astype(f"S{np.strings.str_len(day_texts).max(initial=1)}")
+    time_texts = each_time.view(f"M8[{unit}]").astype("S29")
+    time_texts = np.strings.add(np.strings.slice(time_texts, len("1970-01-01"), None), b"Z" * zoned)
+
     def texts(rows: slice) -> np.ndarray[Any, Any]:
-        written = values[rows].astype(f"M8[{unit}]").astype("S")
-        written = np.strings.add(written, b"Z") if zoned else written
+        written = np.strings.add(day_texts[day_codes[rows]], time_texts[time_codes[rows]])
         written[missing[rows]] = b""
         return written
 
@@ -158,11 +167,16 @@ def _formatter(column: pd.Series[Any]) -> _Formatter:
 def write_csv(table: pd.DataFrame, name: str) -> None:
     """Write UTF-8 CSV to a file, or to standard output. Numbers keep all their digits."""
     formatters = [_formatter(column) for _, column in table.items()]
-    with _writing(name) as file:
+
+    def lines(start: int) -> bytes:
+        return core.csv_rows(
+            [formatter(slice(start, start + _ROWS_AT_ONCE)) for formatter in formatters]
+        )
+
+    with _writing(name) as file, ThreadPoolExecutor(2) as pool:
         file.write((",".join(map(_as_text, table.columns)) + "\n").encode())
-        for start in range(0, len(table), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            file.write(core.csv_rows([formatter(rows) for formatter in formatters]))
+        for text in pool.map(lines, range(0, len(table), _ROWS_AT_ONCE), buffersize=4):
+            file.write(text)
 
 
 def write_results(table: pd.DataFrame, results: pd.DataFrame, name: str) -> None:

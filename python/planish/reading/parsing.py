@@ -1,7 +1,6 @@
 """Hands a table's rows to pandas' parser, in parts that threads share."""
 
 import io
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -9,9 +8,6 @@ import pandas as pd
 
 from planish.reading.quoting import SPACES
 
-# Before version 3.1, pandas rounds the last digits wrongly unless it is asked not to.
-_ROUNDS_RIGHT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_EVERY_DIGIT: dict[str, Any] = {} if _ROUNDS_RIGHT else {"float_precision": "round_trip"}
 _BYTES_A_PART = 2**21
 
 
@@ -50,7 +46,6 @@ def parse(
         "skip_blank_lines": False,
         "skipinitialspace": sep != "\t",
         "low_memory": False,
-        **_EVERY_DIGIT,
     }
 
     def parse_part(part: memoryview) -> pd.DataFrame:
@@ -61,7 +56,4 @@ def parse(
     if len(parts) == 1:
         return parse_part(parts[0])
     with ThreadPoolExecutor(threads) as pool:
-        frames = list(pool.map(parse_part, parts))
-    # Before version 3, pandas warns about the type of a part whose cells are all missing.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        return pd.concat(frames, ignore_index=True)
+        return pd.concat(pool.map(parse_part, parts), ignore_index=True)
