@@ -13,10 +13,16 @@
 #define PLANISH_INLINE __forceinline
 #endif
 
+#if defined(EIGEN_VECTORIZE) && !EIGEN_ARCH_ARM
 namespace planish::detail {
-
 /// The only use of Eigen's internals, and the reason why the build caps its version.
 namespace packet = Eigen::internal;
+}  // namespace planish::detail
+#else
+#include "support/plain_packet.hpp"
+#endif
+
+namespace planish::detail {
 
 /// One vector register of doubles, whatever the instruction set.
 ///
