@@ -1,10 +1,12 @@
-"""Draws the images of the README and the gallery: python docs/make_gallery.py."""
+"""Draws the images of the README and the manual: python docs/make_gallery.py."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -22,8 +24,19 @@ def image(name: str, rows: int = 1, columns: int = 1) -> Iterator[Any]:
     figure.savefig(FOLDER / f"{name}.png", dpi=90)
 
 
+def draw_analyses() -> None:
+    """Run the page of worked analyses, and save each plot under the name that follows its code."""
+    page, names = (FOLDER.parent / "analyses.md").read_text("utf-8"), {}
+    for code, name in re.findall(r"(?s)```python\n(.*?)```\s*(?:!\[.*?\]\(images/(\S+)\))?", page):
+        exec(code, names)
+        if name:
+            plt.savefig(FOLDER / name, dpi=90, bbox_inches="tight")
+            plt.close()
+
+
 def main() -> None:
     """Draw every image."""
+    draw_analyses()
     rng = np.random.default_rng(0)
     wti = planish.datasets.load("wti")["2005":]
     x = np.sort(rng.uniform(0, 10, 200))
@@ -32,8 +45,6 @@ def main() -> None:
 
     with image("fit") as ax:
         planish.Loess(0.3, robust_iterations=3).fit(x, spoiled).plot(ax=ax)
-    with image("spans") as ax:
-        plot.spans(wti.index, wti, [0.03, 0.2, 0.75], ax=ax)
     with image("window") as ax:
         plot.loess_window(planish.Loess(0.35, degree=1).fit(x[::2], y[::2]), 3.2, ax=ax)
     with image("residuals", 2, 2) as axes:

@@ -1,9 +1,11 @@
+import os
 import zlib
 
-import matplotlib as mpl
 import pytest
 
-mpl.use("Agg")
+os.environ["MPLBACKEND"] = "Agg"
+# The workers already fill the cores, and the idle threads of BLAS would spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 _AGAINST_ORACLES = ("loess", "kernel", "knn", "splines", "several", "rbf", "uncertainty")
 

@@ -374,6 +374,14 @@ def test_groups_and_causal_fits(run):
     assert "--causal needs --neighbors" in run("smooth", "prices.csv", "--causal", code=1).err
 
 
+def test_each_group_has_its_own_grid(run):
+    pd.DataFrame({"x": range(40), "y": 1.0, "key": [-9] * 20 + [3] * 20}).to_csv(
+        "two.csv", index=False
+    )
+    out, _ = run("smooth", "two.csv", "--by", "key", "--grid", "2")
+    assert_allclose(table(out), [[-9, 0, 1], [-9, 19, 1], [3, 20, 1], [3, 39, 1]])
+
+
 def test_decompose(run):
     out, err = run("decompose", "prices.csv", "--period", "7D,20", "--plot", "parts.png")
     parts = planish.stl(WTI, [5, 20])

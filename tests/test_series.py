@@ -62,6 +62,9 @@ def test_groups_by_one_key_or_several():
     assert_allclose(found, expected[pd.MultiIndex.from_frame(LONG[["date", "site"]])])
     pd.testing.assert_frame_equal(smooth(LONG, by="site"), LONG.assign(value=found))
     assert_allclose(smooth(LONG.set_index(["site", "date"])["value"], by="site"), found)
+    pd.testing.assert_frame_equal(smooth(LONG, by=LONG["site"]), LONG.assign(value=found))
+    large = [{"a": 2**60, "b": 2**60 + 1}.get(site) for site in LONG["site"]]
+    assert_allclose(smooth(LONG["date"], LONG["value"], by=large), found.mask(LONG["site"] == "c"))
     keys = [LONG["site"] == "a", list(LONG["site"] == "b")]
     assert_allclose(smooth(LONG["date"], LONG["value"], by=keys), found)
     assert_allclose(smooth(LONG["date"], LONG["value"], by=list(LONG["site"])), found)
@@ -120,6 +123,11 @@ def test_single_precision_goes_in_slabs(monkeypatch):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda: smooth(LONG.set_index(["site", "date"])), "several labels.*name in by"),
+        (lambda: smooth(WIDE.set_index([DATES.month, DATES.day])), "several labels"),
+        (lambda: smooth(WIDE.assign(start=DATES, end=DATES)), "several labels"),
+        (lambda: smooth(LONG[:0], by="site"), "must have rows"),
+        (lambda: smooth(WIDE, by=pd.Grouper(freq="MS")), "one label a row"),
         (lambda: smooth(X, Y[1:]), "same length as x"),
         (lambda: smooth(X, Y, by=[1, 2]), "one label a row"),
         (lambda: smooth(LONG), "column 'site' of y must be numbers"),

@@ -204,3 +204,12 @@ def test_a_given_df_with_a_family():
 def test_options_that_conflict(options, message):
     with pytest.raises(ValueError, match=message):
         PenalizedSpline(**options).fit(*wavy(50))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_outer_quantile_bends_where_the_noise_grows_from_nothing(seed):
+    age = np.repeat(np.arange(0, 22, 2.0), 50)
+    middle, spread = 40 + 5 * age + 0.15 * age**2, 1 + 0.14 * age**2
+    weight = np.random.default_rng(seed).normal(middle, spread)
+    early = PenalizedSpline(quantile=0.95).fit(age, weight).predict(age)[age <= 8]
+    assert_allclose(early, (middle + 1.645 * spread)[age <= 8], rtol=0.12)

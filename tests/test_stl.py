@@ -119,6 +119,13 @@ def test_dates_imply_the_period(spacing, zone, period):
     pd.testing.assert_series_equal(parts.trend, expected[kept.index])
 
 
+@pytest.mark.parametrize(("unit", "period"), [("W", 52), ("M", 12)])
+def test_the_last_trading_day_of_each(unit, period):
+    prices = planish.datasets.load("wti").dropna()
+    closes = prices.groupby(prices.index.to_period(unit)).tail(1)
+    assert_array_equal(stl(closes).trend, stl(closes.to_numpy(), period).trend)
+
+
 def test_periods_as_durations():
     y = pd.Series(seasonal_series(800, 24), pd.date_range("2020", periods=800, freq="h"))
     assert list(stl(y, ["7D", pd.Timedelta(days=1)]).seasonals) == [24, 168]
@@ -154,6 +161,7 @@ UNEVEN = pd.Timestamp("2020") + pd.to_timedelta(np.arange(40) ** 1.5, "h")
         (pd.Series(Y, UNEVEN), {"period": 4}, "no regular spacing; resample"),
         (pd.Series(Y, UNEVEN.floor("D")), {}, "one row a date"),
         (pd.Series(Y, pd.date_range("2020", periods=40)), {"period": "60h"}, "this is 2.5"),
+        (pd.Series(Y).drop([7, 8]), {"period": 4}, "skips some numbers"),
         (Y, {"period": 4, "seasonal": 8}, "odd"),
         (Y, {"period": [4, 4]}, "all different"),
         (Y * np.nan, {"period": 4}, "not missing"),

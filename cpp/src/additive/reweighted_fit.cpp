@@ -37,15 +37,17 @@ class Reweighting {
     constexpr int kSearchingRounds = 30;
     const bool is_searched = coordinates_.penalties().is_searched();
     const double tolerance = is_searched ? 1e-3 : 1e-8;  // A squared step, in standard errors
+    // Only rows near a quantile's curve have weight, so from far away a straight line seems enough.
+    const int first_search = fit_.loss.quantile && is_searched ? 4 : 1;
     for (int round = 0; round < kMostRounds; ++round) {
       workers_.report(fit_.loss.is_quadratic() ? 0.5 : 1 - std::pow(0.8, round));
       const double drift = round < kSearchingRounds ? update_dispersion(round) : 0;
       if (!descend(round)) break;
       const WorkingProblem working = working_problem(round > 1 && round < kSearchingRounds);
       const Eigen::ArrayXd before =
-          round < 2 ? LamRange(fit_.equations, working.penalties).start : fit_.lams;
+          round <= first_search ? LamRange(fit_.equations, working.penalties).start : fit_.lams;
       fit_.lams = before;
-      if (round < kSearchingRounds && (round > 0 || fit_.loss.is_quadratic())) {
+      if (round < kSearchingRounds && (round >= first_search || fit_.loss.is_quadratic())) {
         RemlChoice choice = choose_lams(working, before, workers_);
         fit_.doubt = std::move(choice.doubt);
         fit_.lams = round < kFreeRounds ? choice.solution.lams
@@ -55,7 +57,7 @@ class Reweighting {
       fit_.adopt(problem_, solution, workers_);
       if (fit_.loss.is_quadratic()) return std::move(fit_);
       keep_inverse(solution);
-      if (round > 1 && drift < 0.01 && squared_step() <= tolerance * fit_.dispersion)
+      if (round > first_search && drift < 0.01 && squared_step() <= tolerance * fit_.dispersion)
         return std::move(fit_);
     }
     fit_.converged = false;

@@ -21,7 +21,14 @@ def curve(
     if rows.empty:
         return pd.DataFrame(columns=[x, *names], dtype=float)
     # As a frame, so that a group with too few rows is a warning and the others are drawn.
-    found = smooth(rows[x], rows[[y]], method, weights=rows.get("weight"), at=points, level=level)
+    found = smooth(
+        rows[x],
+        rows[[y]].set_axis([f"{y} of a colour or facet"], axis=1),
+        method,
+        weights=rows.get("weight"),
+        at=points,
+        level=level,
+    )
     parts = [found] if level is None else found
-    columns = {name: part[y].to_numpy() for name, part in zip(names, parts, strict=True)}
+    columns = {name: part.iloc[:, 0].to_numpy() for name, part in zip(names, parts, strict=True)}
     return pd.DataFrame({x: points, **columns}).dropna()

@@ -1,6 +1,7 @@
 """`planish smooth` with --by or --causal."""
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -46,29 +47,43 @@ def at_rows(
     return {name: part.to_numpy() for name, part in _columns(found, options["level"]).items()}
 
 
-def on_grid(
+def _rows_by_group(keys: pd.DataFrame) -> dict[Any, Any]:
+    return (
+        dict(keys.groupby(list(keys.columns)).indices)
+        if keys.shape[1]
+        else {"": np.arange(len(keys))}
+    )
+
+
+def on_grids(
     estimator: Any,
     x: pd.DataFrame,
     y: pd.Series[Any],
     keys: pd.DataFrame,
-    grid: pd.DataFrame,
+    grid_of: Callable[[pd.DataFrame], pd.DataFrame],
     **options: Any,
 ) -> tuple[pd.DataFrame, dict[str, Floats]]:
-    """Give the points of each group in turn, and the results there."""
-    found = planish.smooth(x, y, estimator, by=keys if keys.shape[1] else None, at=grid, **options)
-    parts = _columns(found, options["level"])
-    if keys.shape[1]:
-        grid = parts["fitted"].columns.to_frame(index=False).merge(grid, how="cross")
-    return grid, {name: part.to_numpy().ravel("F") for name, part in parts.items()}
+    """Give points over each group's own range of x in turn, and the results there."""
+    tables, results = [], []
+    for rows in _rows_by_group(keys.where(x.notna().all(axis=1), axis=0)).values():
+        grid, by = grid_of(x.iloc[rows]), keys.iloc[rows] if keys.shape[1] else None
+        found = planish.smooth(x.iloc[rows], y.iloc[rows], estimator, by=by, at=grid, **options)
+        tables.append(keys.iloc[rows[:1]].merge(grid, how="cross"))
+        results.append(_columns(found, options["level"]))
+    if not tables:
+        raise ValueError("no row has both an x and a group")
+    columns = {
+        name: np.concatenate([part[name].to_numpy().ravel() for part in results])
+        for name in results[0]
+    }
+    return pd.concat(tables, ignore_index=True), columns
 
 
 def draw(
     name: str, x: pd.DataFrame, y: pd.Series[Any], keys: pd.DataFrame, results: dict[str, Floats]
 ) -> None:
     """Draw a panel a group."""
-    groups: Any = (
-        keys.groupby(list(keys.columns)).indices if keys.shape[1] else {"": np.arange(len(y))}
-    )
+    groups = _rows_by_group(keys)
     if x.shape[1] != 1 or not 0 < len(groups) <= _MOST_PANELS:
         raise ValueError(
             f"--plot needs one column in --x and at most {_MOST_PANELS} groups; got "

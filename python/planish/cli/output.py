@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -16,11 +17,12 @@ import pandas as pd
 lazy from matplotlib.figure import Figure
 
 from planish._core import core
+from planish._types import Array
 from planish.cli.streams import STANDARD, closed_pipe_as_error, descriptor_of, is_standard_output
 lazy from planish.plot._canvas import image_formats
 
 #: Gives some rows of a column as an array of floats, or of encoded text.
-_Formatter = Callable[[slice], np.ndarray[Any, Any]]
+_Formatter = Callable[[slice], Array]
 
 _ROWS_AT_ONCE = 20_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -118,7 +120,7 @@ def _writing(name: str) -> Iterator[IO[bytes]]:
 def _as_text(value: object) -> str:
     """Quote a name as CSV needs, and keep a spreadsheet from running it as a formula."""
     text = value.isoformat() if isinstance(value, pd.Timestamp) else str(value)
-    if text.lstrip(" ").startswith(_FORMULA_STARTS):
+    if text.lstrip(" ").startswith(_FORMULA_STARTS) and not re.fullmatch(r"-\d+(\.\d+)?", text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if set(text) & set('",;\t\r\n') else text
 
@@ -139,8 +141,8 @@ def _iso_8601(dates: pd.Series[Any]) -> _Formatter:
     time_texts = each_time.view(f"M8[{unit}]").astype("S29")
     time_texts = np.strings.add(np.strings.slice(time_texts, len("1970-01-01"), None), b"Z" * zoned)
 
-    def texts(rows: slice) -> np.ndarray[Any, Any]:
-        written = np.strings.add(day_texts[day_codes[rows]], time_texts[time_codes[rows]])
+    def texts(rows: slice) -> Array:
+        written: Array = np.strings.add(day_texts[day_codes[rows]], time_texts[time_codes[rows]])
         written[missing[rows]] = b""
         return written
 

@@ -1,6 +1,7 @@
 """`planish smooth`."""
 
 import argparse
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -177,7 +178,9 @@ def _by_groups(
         groups.draw(arguments.plot, x, y, columns.keys, results)
     if arguments.grid is None:
         return pd.concat([columns.keys, columns.frame], axis=1), results
-    return groups.on_grid(model, x, y, columns.keys, _grid(x, arguments.grid), **options)
+    return groups.on_grids(
+        model, x, y, columns.keys, partial(_grid, count=arguments.grid), **options
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -103,7 +103,7 @@ def positions(ax: Axes, axis: Axis, values: Floats, which: str = "x") -> Floats:
     if axis.kind != "dates":
         return values + axis.offset
     scale.axis_date()
-    locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
+    locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
     scale.set_major_locator(locator)
     scale.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     origin: float = dates.date2num(axis.origin)  # type: ignore[no-untyped-call]

@@ -125,11 +125,22 @@ def _seasons(period: Any, seasonal: Any, grid: Grid | None) -> list[tuple[int, i
     return sorted(seasons, key=lambda season: season[0])
 
 
-def _grid_of(index: Data) -> Grid | None:
-    if index is None:
-        return None
-    dates = as_index("the dates of y", pd.Index(_containers.to_pandas(index)))
-    return None if dates is None else find_grid(dates)
+def _grid_of(series: labels.Labelled) -> Grid | None:
+    if series.index is None or (
+        isinstance(series.index, pd.MultiIndex)
+        and series.index.is_monotonic_increasing
+        and all(level.dtype.kind in "iu" for level in series.index.levels)
+    ):
+        return None  # The rows are in order, as under years and months.
+    index = pd.Index(_containers.to_pandas(series.as_x()))
+    if (dates := as_index("the dates of y", index, whole_numbers=True)) is not None:
+        return find_grid(dates)
+    if index.dtype.kind in "iu" and index.is_monotonic_increasing and len(set(np.diff(index))) > 1:
+        raise ValueError(
+            "the index of y skips some numbers. If those are gaps, reindex y to have them; "
+            "if not, pass y.to_numpy()"
+        )
+    return None
 
 
 def stl(
@@ -174,7 +185,7 @@ def stl(
     if labels.is_dataset(y):
         raise ValueError(f"y must be one variable of the Dataset, among {list(y.data_vars)}")
     series = labels.labelled(y, dim)
-    rows, grid = len(series.values), _grid_of(series.index)
+    rows, grid = len(series.values), _grid_of(series)
     job = _Decomposing(
         _seasons(period, seasonal, grid),
         _window("trend", trend),

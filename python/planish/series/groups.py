@@ -26,25 +26,29 @@ def key_list(by: Data, rows: int | None = None) -> list[Data]:
         return _containers.table_columns(by)
     if isinstance(by, np.ndarray) and by.ndim == 2:
         return list(by.T)
-    if not isinstance(by, list) or not by:
+    if not isinstance(by, list | tuple) or not by:
         return [by]
     are_names = len(by) != rows and all(isinstance(key, str) for key in by)
     has_columns = any(
         isinstance(key, list) or getattr(key, "ndim", _containers.is_vector(key)) for key in by[:9]
     )
-    return by if are_names or has_columns else [by]
+    return list(by) if are_names or has_columns else [by]
 
 
 def key_names(keys: list[Data]) -> list[Hashable]:
-    """Give those keys that are names."""
-    return [key for key in keys if isinstance(key, str)]
+    """Give the names that keys are, or have."""
+    return [
+        key if isinstance(key, str | int) else key.name
+        for key in keys
+        if isinstance(key, str | int) or getattr(key, "name", None) is not None
+    ]
 
 
 def _factorize(key: Data, rows: int) -> Groups:
     name = getattr(key, "name", None)
     if isinstance(key, list | tuple):
-        key = pd.Series(key)
-    elif _containers.library(key) != "pandas":
+        key = pd.array(key)
+    else:
         key = _containers.to_pandas(key) if _containers.is_vector(key) else np.asarray(key)
     if key.shape != (rows,):
         raise _options.refusal("by", f"one label a row, of shape ({rows},)", key.shape)
@@ -54,7 +58,7 @@ def _factorize(key: Data, rows: int) -> Groups:
 
 def number_groups(keys: list[Data], series: Labelled) -> Groups:
     """Give the combinations of keys that occur, in sorted order."""
-    columns = [series.key(key) if isinstance(key, str) else key for key in keys]
+    columns = [series.key(key) if isinstance(key, str | int) else key for key in keys]
     each = [_factorize(column, len(series.values)) for column in columns]
     if len(each) == 1:
         return Groups(each[0].codes.astype(np.int32), each[0].labels)

@@ -27,6 +27,17 @@ class Labelled:
             raise _options.refusal("dim", f"an axis of y, which has {values.ndim}", dim)
         self.values = np.moveaxis(values, self._axis, 0) if self._axis else values
 
+    def as_x(self) -> Data:
+        """Give the labels of the rows, or else their numbers."""
+        if self.index is None:
+            return np.arange(len(self.values))
+        if _containers.is_table(self.index) or isinstance(self.index, pd.MultiIndex):
+            names = list(getattr(self.index, "names", None) or self.index.columns)
+            raise ValueError(
+                f"y has several labels for its rows, {names}; give x, or name in by the groups"
+            )
+        return self.index
+
     def key(self, name: Hashable) -> Data:
         """Give the column, index level or coordinate of this name."""
         raise ValueError(f"by must be the groups of the rows, or name a label of y; got {name!r}")
@@ -62,15 +73,19 @@ def points_index(at: Data) -> pd.Index[Any]:
 
 
 def _are_dates(column: Data) -> bool:
-    return as_index("y", pd.Index(_containers.to_pandas(column[:20]))) is not None
+    values = _containers.to_pandas(column)
+    return values.dtype.kind not in "biuf" and as_index("y", pd.Index(values)) is not None
 
 
-def _index_as_x(index: pd.Index[Any], keys: Sequence[Hashable]) -> Data:
-    """Of several levels, take that of dates, or else the last that does not name groups."""
+def _index_as_x(index: pd.Index[Any] | None, keys: Sequence[Hashable]) -> Data:
+    """Leave out the levels that name groups. Several that remain are no x, unless one is enough."""
     if not isinstance(index, pd.MultiIndex):
         return index
     levels = [index.get_level_values(i) for i, name in enumerate(index.names) if name not in keys]
-    return next(filter(_are_dates, levels), levels[-1] if levels else None)
+    if len(levels) == 1:
+        return levels[0]
+    dates = next(filter(_are_dates, levels), None)
+    return dates if dates is not None and dates.is_unique else index
 
 
 class _Column(Labelled):
@@ -92,7 +107,7 @@ class _Column(Labelled):
 
 
 class _Frame(Labelled):
-    """Its columns of groups, and a lone column of dates, are labels. The others are series."""
+    """Its columns of groups, and those of dates, are labels. The others are series."""
 
     def __init__(self, y: Data, keys: Sequence[Hashable]) -> None:
         self._y, self._is_pandas = y, isinstance(y, pd.DataFrame)
@@ -108,9 +123,11 @@ class _Frame(Labelled):
             return
         columns = _containers.table_columns(y)
         dated = [j for j in self._places if _are_dates(columns[j])]
-        if len(dated) == 1:
-            self.index = columns[dated[0]]
-            self._places.remove(dated[0])
+        if dated:
+            self.index = (
+                columns[dated[0]] if len(dated) == 1 else y[[self._names[j] for j in dated]]
+            )
+            self._places = [j for j in self._places if j not in dated]
         self.values = np.empty((y.shape[0], len(self._places)), order="F")
         for k, j in enumerate(self._places):
             self.values[:, k] = _input.vector(f"column {self._names[j]!r} of y", columns[j])
@@ -143,12 +160,12 @@ class _Frame(Labelled):
 
 
 class _Cube(Labelled):
-    def __init__(self, y: Data, dim: Hashable | None) -> None:
+    def __init__(self, y: Data, dim: Hashable | None, keys: Sequence[Hashable]) -> None:
         self._dim = y.dims[0] if dim is None and y.dims else dim
         if self._dim not in y.dims:
             raise _options.refusal("dim", f"one of the dimensions of y, {y.dims}", dim)
         self._dims, self._y = y.dims, y.transpose(self._dim, ...)
-        self.values, self.index = self._y.data, y.indexes.get(self._dim)
+        self.values, self.index = self._y.data, _index_as_x(y.indexes.get(self._dim), keys)
         if hasattr(self.index, "calendar"):  # A climate model's, whose year may have 360 days
             self.index = pd.to_timedelta(self.index - self.index.min())
 
@@ -177,7 +194,7 @@ def labelled(y: Data, dim: Hashable | None, keys: Sequence[Hashable] = ()) -> La
     """Take y apart. ``keys`` are the names of its labels that hold groups."""
     library = _containers.library(y)
     if library == "xarray":
-        return _Cube(y, dim)
+        return _Cube(y, dim, keys)
     if library not in ("pandas", "polars") or isinstance(y, pd.Index):
         return Labelled(y, dim)
     if dim not in (None, 0, "index"):

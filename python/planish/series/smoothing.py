@@ -94,10 +94,14 @@ def _column_a_group(values: Any, series: labels.Labelled, groups: Groups, at: Da
 
 
 def _smooth_dataset(x: Data, dataset: Data, method: object, options: dict[str, Any]) -> Any:
-    """Smooth the variables that run along the dimension, and keep the others."""
+    """Smooth the numbers that run along the dimension, and keep the others."""
     if options["dim"] is None:
         options["dim"] = next(iter(dataset.dims), None)
-    names = [name for name, cube in dataset.items() if options["dim"] in cube.dims]
+    names = [
+        name
+        for name, cube in dataset.items()
+        if options["dim"] in cube.dims and cube.dtype.kind in "biuf"
+    ]
     if not names:
         raise _options.refusal("dim", f"one of {list(dataset.dims)}", options["dim"])
     if options["by"] is not None and options["at"] is not None:
@@ -179,8 +183,9 @@ def smooth(
         _containers.check_alignment(y=y, by=key)
     series = labels.labelled(y, dim, key_names(keys))
     rows = len(series.values)
-    if x is None:
-        x = np.arange(rows) if series.index is None else series.index
+    if not rows:
+        raise ValueError("y must have rows; got none")
+    x = series.as_x() if x is None else x
     groups = number_groups(keys, series) if keys else None
     copies = 1 if groups is None else len(groups.labels)
     job = _Smoothing(

@@ -12,7 +12,7 @@ from planish.dates.columns import DAYS_IN_YEAR, DURATION_TYPES
 _DAY = np.timedelta64(1, "D")
 # A date far from all others is a mistake, and would fill the memory with gaps.
 _MOST_STEPS_A_DATE = 20
-_RESAMPLE = "resample y, as in y.resample('D').mean(), or pass y.to_numpy() and a period in rows"
+_RESAMPLE = "resample y to even dates, or give its values without dates and a period in rows"
 
 
 class Grid(NamedTuple):
@@ -41,7 +41,8 @@ def _monthly(days: Array) -> Grid | None:
     months = days.astype("M8[M]")
     if len(days) > 1 + np.ptp(months.astype(np.int64)):
         return None
-    play = min(np.ptp(days - months), np.ptp(days - (months + np.timedelta64(1, "M"))))
+    whole = days < days.max()  # The last month may have only begun.
+    play = min(np.ptp((days - start)[whole]) for start in (months, months + np.timedelta64(1, "M")))
     if play > 4 * _DAY or not (found := _in_steps(months.astype(np.int64))):
         return None
     places, step = found
@@ -56,7 +57,17 @@ def _daily(days: Array) -> Grid | None:
     places, step = found
     if step == 1 and places.max() >= 7 and np.is_busday(days).all():
         return Grid(np.busday_count(days.min(), days), 7 / 5, 5)
-    return Grid(places, step, {1: 7, 7: 52, 14: 26, 28: 13}.get(step))
+    return Grid(places, step, {1: 7, 14: 26, 28: 13}.get(step))
+
+
+def _weekly(days: Array) -> Grid | None:
+    """Allow a few dates on another weekday, as holidays cause."""
+    counts = days.astype(np.int64)
+    tally = np.bincount(counts % 7)
+    found = _in_steps((counts - tally.argmax() + 3) // 7)
+    return (
+        Grid(found[0], 7, 52) if found and found[1] == 1 and tally.max() > 0.8 * len(days) else None
+    )
 
 
 def _by_clock(times: Array) -> Grid | None:
@@ -83,8 +94,8 @@ def find_grid(dates: pd.Index[Any]) -> Grid:
     if isinstance(dates, pd.DatetimeIndex):
         # Days are those of the local calendar, which summer time does not shift.
         days = dates.tz_localize(None).to_numpy().astype("M8[D]")
-        if len(days) <= 1 + np.ptp(days.astype(np.int64)):
-            grid = _monthly(days) or _daily(days)
+        if len(np.unique(days)) == len(days):
+            grid = _monthly(days) or _weekly(days) or _daily(days)
         if dates.tz is not None:
             grid = grid or _by_clock(dates.tz_convert(None).to_numpy())
             dates = dates.tz_localize(None)
@@ -103,7 +114,7 @@ def period_in_rows(period: object, grid: Grid | None) -> int:
                 else f"its dates are {grid.days_in_step:.4g} days apart"
             )
             raise ValueError(
-                f"the period cannot be inferred, since {cause}; give it in rows, as in period=12"
+                f"the period cannot be inferred, since {cause}; give it in rows, such as 12"
             )
         return grid.usual_period
     if not isinstance(period, (str, *DURATION_TYPES)):
