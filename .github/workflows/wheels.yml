@@ -11,13 +11,17 @@ permissions:
 
 jobs:
   checks:
+    # Side by side, since the sanitizers' build takes as long as the main one.
+    strategy:
+      matrix:
+        command: [bash .ci/run, python3 dev.py sanitize]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version-file: .python-version
-      - run: bash .ci/run
+      - run: ${{ matrix.command }}
 
   wheels:
     strategy:

@@ -42,7 +42,7 @@ SymmetricEigen modes_of(const Margin& margin, int order, const Eigen::VectorXd& 
 
 /// Differences of the coefficients, of which the curve's derivatives are positive mixtures.
 Eigen::MatrixXd shape_columns(const Margin& margin, Shape shape) {
-  const Eigen::MatrixXd slopes = shape.slope * difference_columns(margin, 1);
+  Eigen::MatrixXd slopes = shape.slope * difference_columns(margin, 1);
   if (shape.curvature == 0) return slopes;
   Eigen::MatrixXd columns = shape.curvature * difference_columns(margin, 2);
   if (shape.slope == 0) return columns;

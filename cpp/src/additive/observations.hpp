@@ -52,7 +52,8 @@ class Observations {
     std::vector<Index> picked(count);
     for (Index i = 0; i < count; ++i) {
       const Index first = i * size() / count;
-      const auto room = static_cast<double>((i + 1) * size() / count - first);
+      const Index next = (i + 1) * size() / count;
+      const auto room = static_cast<double>(next - first);
       const double turns = static_cast<double>(i) * std::numbers::phi;
       picked[i] = first + static_cast<Index>(room * (turns - std::floor(turns)));
     }
