@@ -54,6 +54,17 @@ CALLS: dict[str, Callable[[Floats, Floats], Call]] = {
         model_selection.cross_validate, _LOESS, *data, 5
     ),
     "`select`, 3 spans": lambda *data: partial(model_selection.select, _LOESS, *data, _GRID),
+    "`AdditiveModel`, `predict_interval`": _after_fit(
+        planish.AdditiveModel(), lambda m, x: m.predict_interval(x)
+    ),
+    "`smooth`, groups of 100": lambda x, y: partial(
+        planish.smooth, x, y, _LOESS, by=np.arange(len(x)) // 100
+    ),
+    "`smooth`, causal spline": lambda x, y: partial(planish.smooth, x, y, _SPLINE, causal=True),
+    "`smooth`, causal LOESS": lambda x, y: partial(
+        planish.smooth, x, y, planish.Loess(neighbors=50), causal=True
+    ),
+    "`stl`, with gaps": lambda x, y: partial(planish.stl, np.where(x > 20, np.nan, y), 12),
     "`Forecaster`, 10 steps": lambda x, _: lambda: planish.Forecaster(_LOESS).fit(x).forecast(10),
     "`diebold_mariano`": lambda x, y: partial(metrics.diebold_mariano, y, x, -x, 5),
     "`read_table`, times and prices": _reading,

@@ -38,6 +38,8 @@ class Reweighting {
     const bool is_searched = coordinates_.penalties().is_searched();
     const double tolerance = is_searched ? 1e-3 : 1e-8;  // A squared step, in standard errors
     // Only rows near a quantile's curve have weight, so from far away a straight line seems enough.
+    // Its lams therefore start light, and at first grow only slowly.
+    constexpr double kMostStiffening = 8;
     const int first_search = fit_.loss.quantile && is_searched ? 4 : 1;
     for (int round = 0; round < kMostRounds; ++round) {
       workers_.report(fit_.loss.is_quadratic() ? 0.5 : 1 - std::pow(0.8, round));
@@ -47,17 +49,22 @@ class Reweighting {
       const Eigen::ArrayXd before =
           round <= first_search ? LamRange(fit_.equations, working.penalties).start : fit_.lams;
       fit_.lams = before;
+      bool is_held = false;
       if (round < kSearchingRounds && (round >= first_search || fit_.loss.is_quadratic())) {
         RemlChoice choice = choose_lams(working, before, workers_);
         fit_.doubt = std::move(choice.doubt);
         fit_.lams = round < kFreeRounds ? choice.solution.lams
                                         : before.sqrt() * choice.solution.lams.sqrt();
+        is_held = fit_.loss.quantile && round < 2 * first_search &&
+                  (fit_.lams > kMostStiffening * before).any();
+        if (is_held) fit_.lams = fit_.lams.min(kMostStiffening * before);
       }
       const PenalizedSolution solution = fit_.solve(problem_, workers_);
       fit_.adopt(problem_, solution, workers_);
       if (fit_.loss.is_quadratic()) return std::move(fit_);
       keep_inverse(solution);
-      if (round > first_search && drift < 0.01 && squared_step() <= tolerance * fit_.dispersion)
+      if (round > first_search && !is_held && drift < 0.01 &&
+          squared_step() <= tolerance * fit_.dispersion)
         return std::move(fit_);
     }
     fit_.converged = false;
