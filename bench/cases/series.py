@@ -32,7 +32,7 @@ def _many_series() -> Iterator[Job]:
     loop = Peer.of(
         "a loop of estimators", lambda: [SmoothingSpline().fit(x, one).predict(x) for one in y]
     )
-    yield Job("The same, automatic", lambda: smooth(x, y, dim=1), [loop], 3)
+    yield Job("The same, automatic", lambda: smooth(x, y, dim=1), [loop], None)
 
 
 def _groups() -> Job:
