@@ -13,7 +13,7 @@ from bench.inputs import Floats
 from bench.peers import mgcv
 
 _SAMPLES = 200
-_PEER_SAMPLES = 20
+_PEER_SAMPLES = 6  # Each fit of gamm takes seconds.
 _Generator = np.random.Generator
 _Noise = Callable[[_Generator, Floats], Floats]
 
