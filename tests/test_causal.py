@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
 import planish
+from designs import sample
 from planish import KernelRegression, Loess, SmoothingSpline, Stream, smooth
 
 RNG = np.random.default_rng(3)
@@ -82,6 +83,19 @@ def test_long_series(window, is_even):
     found = smooth(x, y, method, causal=True)
     for row in (20_001, 32_768, 59_999):
         expected = method.fit(x[: row + 1], y[: row + 1]).predict(x[row])
+        assert found[row] == pytest.approx(expected[0], abs=1e-7)
+
+
+@pytest.mark.each_module
+@pytest.mark.parametrize("offset", [0, 1e9])
+@pytest.mark.parametrize("design", ["tied", "clusters", "cauchy", "lognormal"])
+def test_long_windows_on_awkward_x(design, offset):
+    x, y = sample(design, 3000)
+    x, method = x + offset, Loess(neighbors=700, degree=1)
+    found = smooth(x, y, method, causal=True)
+    for row in x.argsort()[799::100]:
+        past = x <= x[row]
+        expected = method.fit(x[past], y[past]).predict(x[row])
         assert found[row] == pytest.approx(expected[0], abs=1e-7)
 
 

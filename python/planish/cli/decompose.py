@@ -12,13 +12,14 @@ from planish.cli.streams import note
 
 def _in_row_order(x: pd.Series[float]) -> pd.Index[int]:
     """Give the lines of a numeric x from first to last. Its steps must be even."""
-    steps = x.sort_values().diff()[1:]
+    ordered = x.sort_values()
+    steps = ordered.diff()[1:]
     # Decimal years are rounded, and months differ in length.
     if not steps.between(0.8 * steps.median(), 1.2 * steps.median()).all() or not steps.all():
         raise ValueError(
             f"{x.name} must rise in even steps; give dates, or an empty value for each gap"
         )
-    return x.sort_values().index
+    return ordered.index
 
 
 def run(arguments: argparse.Namespace) -> None:
