@@ -28,15 +28,27 @@ def _flush_or_discard() -> None:
         streams.discard(sys.stdout)
 
 
+def _tune_process() -> None:
+    """Make the savings that are only safe where the command has the interpreter to itself."""
+    # It need not keep searching its imports for cycles.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    # The estimators need little of scikit-learn, whose imports take as long as a large fit.
+    importlib.import_module("numpy")  # First, so that its own imports stay as they are
+    sys.set_lazy_imports("all")
+    try:
+        importlib.import_module("sklearn.base")
+    finally:
+        sys.set_lazy_imports("normal")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     streams.prepare()
     arguments = make_parser().parse_args(argv)
-    if argv is None:
-        # As a process of its own, it need not keep searching its imports for cycles.
-        gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)
     try:
+        if argv is None:
+            _tune_process()
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")

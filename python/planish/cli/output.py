@@ -21,7 +21,7 @@ from planish._types import Array
 from planish.cli.streams import STANDARD, closed_pipe_as_error, descriptor_of, is_standard_output
 lazy from planish.plot._canvas import image_formats
 
-#: Gives some rows of a column as an array of floats, or of encoded text.
+#: Gives some rows of a column as an array of floats, dates or encoded text.
 _Formatter = Callable[[slice], Array]
 
 _ROWS_AT_ONCE = 20_000
@@ -125,33 +125,21 @@ def _as_text(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if set(text) & set('",;\t\r\n') else text
 
 
-def _iso_8601(dates: pd.Series[Any]) -> _Formatter:
+def _in_coarsest_unit(dates: pd.Series[Any]) -> Array:
+    """Give dates, in UTC if they have a zone, in the unit that spells them shortest."""
     zoned = dates.dt.tz is not None
     values = (dates.dt.tz_convert(None) if zoned else dates).to_numpy()
-    missing = np.isnat(values)
-    units: Any = ("s", "ms", "us", "ns") if zoned else ("D", "s", "ms", "us", "ns")
-    unit = next(u for u in units if ((values == values.astype(f"M8[{u}]")) | missing).all())
-
-    # Days and times of day repeat, and NumPy is slow to spell a date.
-    days = values.astype("M8[D]")
-    day_codes, each_day = pd.factorize(days.view(np.int64))
-    time_codes, each_time = pd.factorize((values - days).astype(f"m8[{unit}]").view(np.int64))
-    day_texts = each_day.view("M8[D]").astype("S")
-    day_texts = day_texts.astype(f"S{np.strings.str_len(day_texts).max(initial=1)}")
-    time_texts = each_time.view(f"M8[{unit}]").astype("S29")
-    time_texts = np.strings.add(np.strings.slice(time_texts, len("1970-01-01"), None), b"Z" * zoned)
-
-    def texts(rows: slice) -> Array:
-        written: Array = np.strings.add(day_texts[day_codes[rows]], time_texts[time_codes[rows]])
-        written[missing[rows]] = b""
-        return written
-
-    return texts
+    for unit in ("D", "s", "ms", "us")[zoned:]:
+        coarse: Array = values.astype(f"M8[{unit}]")
+        if np.array_equal(coarse, values, equal_nan=True):
+            return coarse
+    return values
 
 
 def _formatter(column: pd.Series[Any]) -> _Formatter:
     if pd.api.types.is_datetime64_any_dtype(column):
-        return _iso_8601(column)
+        dates = _in_coarsest_unit(column)
+        return lambda rows: dates[rows]
     if column.dtype == "Int64":
         digits, missing = column.to_numpy(np.int64, na_value=0), column.isna().to_numpy()
         return lambda rows: np.where(missing[rows], b"", digits[rows].astype("S"))
@@ -169,11 +157,11 @@ def _formatter(column: pd.Series[Any]) -> _Formatter:
 def write_csv(table: pd.DataFrame, name: str) -> None:
     """Write UTF-8 CSV to a file, or to standard output. Numbers keep all their digits."""
     formatters = [_formatter(column) for _, column in table.items()]
+    in_utc = [isinstance(dtype, pd.DatetimeTZDtype) for dtype in table.dtypes]
 
     def lines(start: int) -> bytes:
-        return core.csv_rows(
-            [formatter(slice(start, start + _ROWS_AT_ONCE)) for formatter in formatters]
-        )
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        return core.csv_rows([formatter(rows) for formatter in formatters], in_utc)
 
     with _writing(name) as file, ThreadPoolExecutor(2) as pool:
         file.write((",".join(map(_as_text, table.columns)) + "\n").encode())

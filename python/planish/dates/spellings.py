@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -137,10 +136,8 @@ def _from_iso(texts: Cells, in_file: bool) -> pd.Series[pd.Timestamp]:
     if in_file and all(map(_MIDNIGHT.fullmatch, texts)):
         texts = texts.str[:10]  # Calendar days, which another time zone would move
     try:
-        # Before version 3, pandas only warns.
-        with warnings.catch_warnings(action="error", category=FutureWarning):
-            return pd.to_datetime(texts, format="ISO8601", errors="coerce", cache=False)
-    except ValueError, FutureWarning:  # Several offsets, as around daylight saving time
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce", cache=False)
+    except ValueError:  # Several offsets, as around daylight saving time
         zoned = texts.str.contains(_OFFSET)
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
         return dates.where(zoned == (2 * zoned.sum() >= len(zoned)))

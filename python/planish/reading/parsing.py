@@ -27,20 +27,25 @@ def parse(
     width: int,
     missing: dict[int, frozenset[str]],
     as_text: set[int],
+    first_dates: dict[int, str],
     threads: int,
 ) -> pd.DataFrame:
     """Give the columns that ``missing`` has codes for, and one that takes any surplus field.
 
     There is a row for each line. A column with stray text comes back with mixed types.
+    A column in ``first_dates`` comes back as dates if all of it is spelled like that date.
     """
     # A first row that is one field too long gives longer rows a column to show up in.
-    placeholder = (sep.join(['""'] * (width + 1)) + "\n").encode()
+    # It also shows each part the same spelling of dates, so that pandas guesses none.
+    cells = (f'"{first_dates.get(place, "")}"' for place in range(width + 1))
+    placeholder = (sep.join(cells) + "\n").encode()
     options: dict[str, Any] = {
         "sep": r"\s+" if sep == SPACES else sep,
         "header": None,
         "names": range(width + 1),
         "usecols": [*missing, width],
         "dtype": dict.fromkeys(as_text, object),
+        "parse_dates": [sorted(missing).index(place) for place in first_dates],
         "na_values": {**missing, width: [""]},
         "keep_default_na": False,
         "skip_blank_lines": False,

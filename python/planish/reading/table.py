@@ -22,6 +22,7 @@ from planish.reading.source import Source, read_text
 from planish.reading.widths import is_remark, settle_short_rows, too_many_fields
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
 _CELLS_THAT_DECIDE = 200
 
 
@@ -150,7 +151,9 @@ class Table:
         """Give some columns and the surplus one, indexed by line."""
         layout, width = self._layout, len(self.names)
         missing = {place: BLANKS if place in as_text else self._missing for place in places}
-        frame = parse(self._body, layout.sep, width, missing, as_text, self._options.threads)
+        typed = (self.names[place] for place in places if place not in as_text)
+        dates = {self._places[n]: self.sample(n)[0] for n in typed if self.kind(n) == "dates"}
+        frame = parse(self._body, layout.sep, width, missing, as_text, dates, self._options.threads)
         frame.index = pd.RangeIndex(layout.first_line, layout.first_line + len(frame))
         self._remarks = []
         for line, cell in frame.iloc[:, -1].dropna().items():
@@ -181,6 +184,10 @@ class Table:
     def _is_plain(self, name: str) -> bool:
         """Tell whether pandas can convert a column by itself, which is far quicker."""
         cells = self.sample(name)
+        if self.kind(name) == "dates":
+            # pandas would take these two words for dates.
+            has_words = b"o" in self._body and re.search(b"now|today", self._body)
+            return all(map(_PLAIN_DATE.fullmatch, cells)) and not has_words
         if self.kind(name) != "numbers" or not all(map(_PLAIN_NUMBER.fullmatch, cells)):
             return False
         if self._options.decimal:
@@ -191,6 +198,8 @@ class Table:
         return all(cell.lstrip("+-").isdigit() for cell in self.sample(name))
 
     def _came_out_plain(self, column: pd.Series[Any], name: str) -> bool:
+        if self.kind(name) == "dates":
+            return column.dtype.kind == "M"
         if column.dtype.kind != "f" or np.isinf(column).any():
             return False
         if not self._is_whole(name):
@@ -239,7 +248,7 @@ class Table:
     def _columns(self, kinds: dict[str, str]) -> tuple[dict[str, Any], pd.Index[int]]:
         """Give columns of the file without their missing cells, and the numbers of all lines."""
         places = {name: self._places[name] for name in kinds}
-        as_text = {places[n] for n in kinds if kinds[n] != "numbers" or not self._is_plain(n)}
+        as_text = {places[n] for n in kinds if kinds[n] != self.kind(n) or not self._is_plain(n)}
         frame = self._parse_whole_rows(list(places.values()), as_text)
         spoiled = [
             place
@@ -254,7 +263,7 @@ class Table:
             column = frame[place].dropna().rename(name)
             if place in as_text:
                 column = self._from_text(column, name, kinds[name])
-            elif self._is_whole(name):
+            elif kinds[name] == "numbers" and self._is_whole(name):
                 column = column.astype(np.int64)
             columns[name] = (
                 self._without_codes(column, name) if column.dtype.kind in "if" else column
