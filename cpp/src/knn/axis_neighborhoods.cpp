@@ -1,5 +1,6 @@
 #include "knn/axis_neighborhoods.hpp"
 
+#include "knn/rank_sum.hpp"
 #include "local/windows.hpp"
 #include "neighbors/axis_queries.hpp"
 #include "neighbors/ranks.hpp"
@@ -51,6 +52,15 @@ struct AxisNeighborhoods::Walk {
   }
 };
 
+const RankMeans* AxisNeighborhoods::rank_means(Workers& workers) const {
+  const auto& means = rank_means_.get([&]() -> std::optional<RankMeans> {
+    const SortedAxis& axis = *data_.axis;
+    if (!data_.weights.empty() || axis.has_ties() || axis.is_even_grid(workers)) return std::nullopt;
+    return RankMeans(axis, data_.sites.y);
+  });
+  return means ? &*means : nullptr;
+}
+
 Index AxisNeighborhoods::grain(const Depth& depth) const {
   const double queries = std::clamp(2e5 / nanoseconds(depth), 1.0, double{kBatchSize});
   return RankMeans::kAbreast * ceil_div(static_cast<Index>(queries), RankMeans::kAbreast);
@@ -88,7 +98,10 @@ void AxisNeighborhoods::visit_batch(WindowBatch& batch, const Depth& depth,
     merge_ranks(axis.site_x(), axis.sites(), batch.x.data(), batch.size, batch.mid.data());
   }
   const Index rows = std::min(depth.rows, axis.rows());
-  const Index room = std::min(rows, axis.sites()) + 1;
+  Index in_first_shell = flat ? rows : 0;
+  for (Index j = 0; flat && j < batch.size; ++j)
+    in_first_shell = std::min(in_first_shell, axis.rows_in(batch.lo[j], batch.hi[j]));
+  const Index room = std::min(rows - in_first_shell, axis.sites()) + 1;
   Buffer<Shell> shells(room * (flat ? 1 : std::min(Walk::kAbreast, batch.size)));
   const auto walk_from = [&]<Index... I>(Index j, std::integer_sequence<Index, I...>) {
     std::array walks{start(batch, j + I, flat, &shells[I * room])...};
@@ -115,10 +128,8 @@ void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
                                    Workers& workers) const {
   const AxisQueries points(queries, *data_.axis, workers);
   const SortedAxis& axis = *data_.axis;
-  const bool is_plain = depth.weights != RankWeights::uniform && !outputs.variance &&
-                        data_.weights.empty() && !axis.has_ties() && !axis.is_even_grid(workers);
-  const RankMeans* means =
-      is_plain ? &rank_means_.get([&] { return RankMeans(axis, data_.sites.y); }) : nullptr;
+  const RankMeans* means = depth.weights == RankWeights::uniform ? nullptr : rank_means(workers);
+  const auto k = static_cast<double>(std::min(depth.rows, axis.rows()));
   workers.for_ranges(points.size(), grain(depth), nanoseconds(depth), [&](Index begin, Index end) {
     const Scratch<WindowBatch> scratch;
     WindowBatch& batch = *scratch;
@@ -131,9 +142,14 @@ void AxisNeighborhoods::at_queries(const Queries& queries, const Depth& depth,
       merge_ranks(axis.site_x(), axis.sites(), batch.x.data(), padded, batch.mid.data());
       BatchColumn<double> values;
       for (Index j = 0; j < padded; j += RankMeans::kAbreast)
-        means->evaluate(depth.weights, std::min(depth.rows, axis.rows()), &batch.x[j],
-                        &batch.mid[j], &values[j]);
+        means->at_queries(depth.weights, k, &batch.x[j], &batch.mid[j], &values[j]);
       points.order().scatter(begin, end, values.data(), outputs.value);
+      if (outputs.variance) {
+        BatchColumn<double> variances;
+        variances.fill(squared_weight_of_last(depth.weights, k) /
+                       square(weight_of_last(depth.weights, k)));
+        points.order().scatter(begin, end, variances.data(), outputs.variance);
+      }
       std::erase_if(left, [&](Index point) { return !std::isnan(values[point - begin]); });
       if (left.empty()) return;
       batch.size = std::ssize(left);

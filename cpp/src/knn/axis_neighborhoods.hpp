@@ -15,6 +15,7 @@ class AxisNeighborhoods final : public Neighborhoods {
   [[nodiscard]] const RowOrder& order() const override { return *data_.axis; }
   [[nodiscard]] const OrderedResponse& response() const override { return data_; }
   [[nodiscard]] bool sums_flat_ranks() const override { return true; }
+  [[nodiscard]] const RankMeans* rank_means(Workers& workers) const override;
   [[nodiscard]] double nanoseconds(const Depth& depth) const override {
     return depth.flat_ranks > 0 ? 40 : 20 + 3 * static_cast<double>(depth.rows);
   }
@@ -38,7 +39,7 @@ class AxisNeighborhoods final : public Neighborhoods {
   AxisResponse data_;
   SiteShells shell_of_;
   WeightedAxis uniform_;
-  Lazy<RankMeans> rank_means_;
+  Lazy<std::optional<RankMeans>> rank_means_;
 };
 
 }  // namespace planish::detail

@@ -1,31 +1,10 @@
 #include "knn/k_scorer.hpp"
 
 #include "knn/knn_smoother.hpp"
+#include "knn/rank_sum.hpp"
 
 namespace planish::detail {
 namespace {
-
-/// The sum of a series of values under the rank weights of k, as k grows. Each prefix sum raises
-/// the degree of the weights by one.
-template <RankWeights Weights>
-class RankSum {
- public:
-  void advance(double value) {
-    uniform_ += value;
-    linear_ += uniform_;
-    triangular_ += linear_;
-  }
-  [[nodiscard]] double total() const {
-    if constexpr (Weights == RankWeights::uniform) return uniform_;
-    if constexpr (Weights == RankWeights::linear) return linear_;
-    return 2 * triangular_ - linear_;
-  }
-
- private:
-  double uniform_ = 0;
-  double linear_ = 0;
-  double triangular_ = 0;
-};
 
 /// A row, with y less the neighbourhood's `y_origin`. Its weight is zero if it is left out.
 struct Target {
@@ -104,6 +83,35 @@ void KScorer::add_row(Index site, Index row, double count, const Neighborhood& f
       found.shells.subspan(1), ks, errors);
 }
 
+std::vector<Index> KScorer::add_single_rows(const RankMeans& means, const std::vector<Index>& sites,
+                                            const std::function<double(Index)>& count_of,
+                                            const std::vector<double>& ks, ErrorsByK& errors) const {
+  const OrderedResponse& response = neighborhoods_.response();
+  std::vector<Index> with_ties;
+  RankMeans::Table fits(std::ssize(ks), RankMeans::kAbreast);
+  double rows = 0;
+  for (Index first = 0; first < std::ssize(sites); first += RankMeans::kAbreast) {
+    const auto some =
+        std::span(sites).subspan(first, std::min(RankMeans::kAbreast, std::ssize(sites) - first));
+    means.at_sites(weights_, ks, some, scoring_.leaves_out(), fits);
+    for (Index j = 0; j < std::ssize(some); ++j) {
+      if (std::isnan(fits(0, j))) {
+        with_ties.push_back(some[j]);
+        continue;
+      }
+      const double count = count_of(some[j]);
+      const double score_weight = count * response.score_weight(some[j]);
+      errors.squares += score_weight * fits.col(j).square();
+      errors.weight += score_weight;
+      rows += count;
+    }
+  }
+  errors.rows += rows;
+  for (Index i = 0; !scoring_.leaves_out() && i < std::ssize(ks); ++i)
+    errors.df[i] += rows * (1 - weight_of_last(weights_, ks[i] - 1) / weight_of_last(weights_, ks[i]));
+  return with_ties;
+}
+
 ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from, double to) const {
   const OrderedResponse& response = neighborhoods_.response();
   const auto rank = [&] { return rank_tied_rows(order_, response, workers_); };
@@ -115,6 +123,8 @@ ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from
   const Depth depth{static_cast<Index>(ks.back()) + (scoring_.leaves_out() ? 1 : 0)};
   const Index grain = neighborhoods_.grain(depth);
   const auto first_pick = [&](Index site) { return picks.picks_before(order_.first_row(site)); };
+  const RankMeans* means = neighborhoods_.rank_means(workers_);
+  std::atomic<Index> done = 0;
   const auto task = [&](Index begin, Index end) {
     ErrorsByK errors(std::ssize(ks));
     for (Index first = begin; first < end; first += grain) {
@@ -123,6 +133,11 @@ ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from
       for (Index i = first; i < last; i = first_pick(sites.back() + 1))
         sites.push_back(order_.site_of(picks[i].item));
       workers_.checkpoint();
+      if (means) {
+        const auto count_of = [&](Index site) { return picks[first_pick(site)].count; };
+        sites = add_single_rows(*means, sites, count_of, ks, errors);
+        if (sites.empty()) continue;
+      }
       neighborhoods_.at_sites(sites, depth, [&](Index site, const Neighborhood& found) {
         const Index stop = std::min(last, first_pick(site + 1));
         for (Index i = std::max(first, first_pick(site)); i < stop; ++i)
@@ -130,7 +145,7 @@ ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from
       });
     }
     workers_.report(
-        std::lerp(from, to, static_cast<double>(end) / static_cast<double>(picks.size())));
+        std::lerp(from, to, static_cast<double>(done += end - begin) / static_cast<double>(picks.size())));
     return errors;
   };
   // A fixed number of partial sums keeps memory independent of rows times candidates.

@@ -46,6 +46,11 @@ class KScorer {
  private:
   void add_row(Index site, Index row, double count, const Neighborhood& found,
                const std::vector<double>& ks, ErrorsByK& errors) const;
+  /// Adds sites of one row each, which stands for `count_of(site)`. Returns those whose distances
+  /// tie, which it leaves out.
+  std::vector<Index> add_single_rows(const RankMeans& means, const std::vector<Index>& sites,
+                                     const std::function<double(Index)>& count_of,
+                                     const std::vector<double>& ks, ErrorsByK& errors) const;
 
   RankWeights weights_;
   const Neighborhoods& neighborhoods_;

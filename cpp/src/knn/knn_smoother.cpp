@@ -1,17 +1,11 @@
 #include "knn/knn_smoother.hpp"
 
+#include "knn/rank_sum.hpp"
 #include "selection/site_ranges.hpp"
 #include "support/lanes.hpp"
 
 namespace planish::detail {
 namespace {
-
-/// The total weight of the last `count` ranks up to k, which weigh 1, 2, 3, ... or their squares.
-double weight_of_last(RankWeights weights, double count) {
-  if (weights == RankWeights::uniform) return count;
-  const double linear = 0.5 * count * (count + 1);
-  return weights == RankWeights::linear ? linear : linear * (2 * count + 1) * (1.0 / 3);
-}
 
 /// The mean weight of `rows` ranks in a row, the first of which has `left` ranks up to k.
 double rank_weight(RankWeights weights, double left, double rows) {

@@ -10,9 +10,10 @@
 //
 // The rows at one distance form a shell, and each gets the mean v of the ranks that they occupy.
 //
-//     distance   |----o---------8---------o------8---->      With k = 5, the last shell has the
-//     ranks           1        2,3        4     5,6          ranks 5 and 6, so its rows get v(5)
-//     / 2.
+//     distance   |----o---------8---------o------8---->
+//     ranks           1        2,3        4     5,6
+//
+// With k = 5, the last shell here has the ranks 5 and 6, so its rows get v(5) / 2.
 
 namespace planish::detail {
 

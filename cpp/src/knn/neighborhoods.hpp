@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "knn/rank_means.hpp"
 #include "neighbors/sites.hpp"
 #include "planish/knn_regression.hpp"
 #include "support/lanes.hpp"
@@ -37,7 +38,7 @@ struct Depth {
   Index rows;
   /// The shells that end before this rank may come as one, since their ranks weigh the same.
   Index flat_ranks = 0;
-  /// The weights of the ranks, which lets a query that needs only its value skip the shells.
+  /// The weights of the ranks, which lets a query skip the shells.
   RankWeights weights = RankWeights::uniform;
 };
 
@@ -57,6 +58,8 @@ class Neighborhoods {
   [[nodiscard]] virtual const OrderedResponse& response() const = 0;
   /// Whether flat ranks do come as one shell, at a cost that does not grow with their number.
   [[nodiscard]] virtual bool sums_flat_ranks() const { return false; }
+  /// Null unless the rows suit it.
+  [[nodiscard]] virtual const RankMeans* rank_means(Workers& /*workers*/) const { return nullptr; }
   /// Rough cost of one query.
   [[nodiscard]] virtual double nanoseconds(const Depth& depth) const = 0;
 

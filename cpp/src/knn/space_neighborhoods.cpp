@@ -27,25 +27,31 @@ Index SpaceNeighborhoods::grain(const Depth& depth) const {
 
 void SpaceNeighborhoods::visit_points(const PointTree& points, std::span<const Index> sites,
                                       const Depth& depth, const SiteVisit& visit) const {
-  NearestSearch search(data_.tree, data_.scaling, depth.rows);
+  NearestSearch search(data_.tree, data_.scaling, depth.rows, depth.flat_ranks < depth.rows);
   std::vector<Shell> shells;
   for (Index first = 0; first < std::ssize(sites); first += NearestSearch::kGroup) {
     const Index count = std::min(NearestSearch::kGroup, std::ssize(sites) - first);
     search.search(points, sites.subspan(first, count));
     for (Index query = 0; query < count; ++query) {
-      const auto found = search.found(query);
-      const double y_origin = data_.response.sites.y[found[0].site];
-      const double size = data_.scaling.size_of(search.point(query));
-      double shell_edge = -1;
+      const Candidates& found = search.found(query);
+      const double y_origin = data_.response.sites.y[found.site(0)];
       shells.clear();
-      for (const auto& [squared_distance, site] : found) {
-        const double distance = std::sqrt(squared_distance);
-        if (distance <= shell_edge) {
-          shells.back() += shell_of_(site, y_origin);
-        } else {
-          shells.push_back(shell_of_(site, y_origin));
-          shell_edge = distance + data_.scaling.tolerance(size, distance);
+      if (found.is_sorted()) {
+        const double size = data_.scaling.size_of(search.point(query));
+        double shell_edge = -1;
+        for (Index i = 0; i < found.size(); ++i) {
+          const double distance = std::sqrt(found.squared_distance(i));
+          if (distance <= shell_edge) {
+            shells.back() += shell_of_(found.site(i), y_origin);
+          } else {
+            shells.push_back(shell_of_(found.site(i), y_origin));
+            shell_edge = distance + data_.scaling.tolerance(size, distance);
+          }
         }
+      } else {
+        Shell flat{};
+        for (Index i = 0; i < found.size(); ++i) flat += shell_of_(found.site(i), y_origin);
+        shells.push_back(flat);
       }
       visit(sites[first + query], {shells, y_origin});
     }

@@ -97,14 +97,12 @@ void AxisBackend::retry(const FitRequest& request, const WindowBatch& batch, con
 
 std::pair<Index, Index> AxisBackend::convolve_inner_sites(double* out, Workers& workers) const {
   const Index sites = axis_.sites();
-  if (robust_ || !problem_->data.weights.empty() || sites < 3 * kBatchSize ||
-      !axis_.is_even_grid(workers))
-    return {};
+  if (robust_ || !problem_->data.weights.empty() || sites < 3 * kBatchSize) return {};
   const Scratch<WindowBatch> batch;
   windows_.at_sites(sites / 2, sites / 2 + 1, *batch);
   const Index reach = sites / 2 - batch->lo[0];
   const Index taps = batch->hi[0] - batch->lo[0];
-  if (taps != 2 * reach + 1 || taps > kMostTaps) return {};
+  if (taps != 2 * reach + 1 || taps > kMostTaps || !axis_.is_even_grid(workers)) return {};
   const double step = axis_.range() / static_cast<double>(sites - 1);
   const Eigen::ArrayXd offsets =
       Eigen::ArrayXd::LinSpaced(taps, -static_cast<double>(reach), static_cast<double>(reach));
@@ -132,8 +130,19 @@ void AxisBackend::evaluate(const Queries& queries, const Outputs& outputs, Worke
   FitRequest request{.derivative = outputs.derivative};
   if (outputs.variance) request.squares = SquareSum::variance;
   prepare(request, workers);
-  const AxisQueries points(queries, axis_, workers);
   const bool may_swing = !queries.are_rows && Steadying::applies_to(problem_->spec);
+  const std::optional<ChebyshevCells::Grid> grid = cells_for(queries);
+  if (!grid) return fit_queries(request, queries, may_swing, outputs, workers);
+  const std::vector<Index> left = evaluate_in_cells(request, *grid, queries, outputs, workers);
+  const auto fit_left = [&](const Queries& some, const Outputs& into) {
+    fit_queries(request, some, may_swing, into, workers);
+  };
+  evaluate_some(fit_left, queries, left, outputs);
+}
+
+void AxisBackend::fit_queries(const FitRequest& request, const Queries& queries, bool may_swing,
+                              const Outputs& outputs, Workers& workers) const {
+  const AxisQueries points(queries, axis_, workers);
   const double heaviest_weight = may_swing ? problem_->data.heaviest_weight() : 0;
   const bool is_plain = queries.are_rows && !outputs.variance && outputs.derivative == 0;
   const std::pair<Index, Index> done =

@@ -3,6 +3,7 @@
 #include "local/backend.hpp"
 #include "local/weighted_axis.hpp"
 #include "local/windows.hpp"
+#include "support/chebyshev_cells.hpp"
 
 namespace planish::detail {
 
@@ -21,9 +22,9 @@ struct AxisProblem {
 /// method.
 class AxisBackend final : public LocalBackend {
  public:
-  /// Rough cost of one query.
   /// On evenly spaced x, windows up to this long are one fixed convolution.
   static constexpr Index kMostTaps = 256;
+  /// Rough cost of one query.
   static constexpr double kNanoseconds = 25;
 
   AxisBackend(std::shared_ptr<const AxisProblem> problem, Windows windows, Workers& workers);
@@ -54,6 +55,21 @@ class AxisBackend final : public LocalBackend {
   /// On evenly spaced x, the fits away from the ends are one fixed convolution. Fills those in, if
   /// that is the faster way, and gives the range of sites that it did.
   std::pair<Index, Index> convolve_inner_sites(double* out, Workers& workers) const;
+
+  /// Gives each query its own fit. `may_swing` says that those between rows may need steadying.
+  void fit_queries(const FitRequest& request, const Queries& queries, bool may_swing,
+                   const Outputs& outputs, Workers& workers) const;
+
+  // Many queries under the Gaussian kernel; see `axis_cells.cpp`.
+  /// Nothing unless cells would save time.
+  [[nodiscard]] std::optional<ChebyshevCells::Grid> cells_for(const Queries& queries) const;
+  /// A value is NaN where the fit may not be analytic: in a gap, or where it needs steadying.
+  void fit_nodes(const FitRequest& request, const Eigen::VectorXd& nodes, const Outputs& outputs,
+                 Workers& workers) const;
+  /// Returns the queries that no cell could serve.
+  std::vector<Index> evaluate_in_cells(const FitRequest& request, const ChebyshevCells::Grid& grid,
+                                       const Queries& queries, const Outputs& outputs,
+                                       Workers& workers) const;
 
   // Between rows; see `steadying.hpp`.
   struct Steadied {

@@ -62,6 +62,7 @@ class BlockFit {
 
   /// Returns whether some query is left in doubt.
   bool fit_quickly() {
+    if (wide_moments(problem_, block_, space_.moments[0].data())) return solve<1>({});
     plan_quick_pieces();
     const int count = static_cast<int>(space_.pieces.size());
     std::array<double, 3> offsets{};
@@ -69,22 +70,7 @@ class BlockFit {
       moments_of(space_.pieces[p], space_.moments[p].data());
       offsets[p] = offset_of(space_.pieces[p]);
     }
-    Lanes doubtful = 0.0;
-    for (Index group = 0; group < block_.groups(); ++group) {
-      const Lanes centre = weighted_mean(group, offsets, count);
-      Moments<Degree> total;
-      total.clear();
-      for (int p = 0; p < count; ++p)
-        total.add_shifted(space_.moments[p][group], offsets[p] - centre);
-      const auto factor = Factor<Degree>::of(total);
-      const PolynomialFit<Degree> fit(factor, position(group) - centre, problem_.derivative);
-      const Lanes doubt = fit.is_doubtful(total.size);
-      set_doubt(group, doubt);
-      doubtful = doubtful | doubt;
-      keep(group, fit, centre);
-    }
-    finish();
-    return any(doubtful);
+    return solve<3>(offsets, count);
   }
 
   void fit_carefully() {
@@ -108,6 +94,31 @@ class BlockFit {
   }
 
  private:
+  /// Solves the normal equations of up to `Most` pieces. Returns whether some query is in doubt.
+  template <int Most>
+  bool solve(const std::array<double, 3>& offsets, int pieces = Most) {
+    const int count = std::min(pieces, Most);
+    Lanes doubtful = 0.0;
+    for (Index group = 0; group < block_.groups(); ++group) {
+      // One piece has its anchor near the queries already.
+      const Lanes centre = Most == 1 ? 0.0 : weighted_mean(group, offsets, count);
+      Moments<Degree> total = space_.moments[0][group];
+      if constexpr (Most > 1) {
+        total.clear();
+        for (int p = 0; p < count; ++p)
+          total.add_shifted(space_.moments[p][group], offsets[p] - centre);
+      }
+      const auto factor = Factor<Degree>::of(total);
+      const PolynomialFit<Degree> fit(factor, position(group) - centre, problem_.derivative);
+      const Lanes doubt = fit.is_doubtful(total.size);
+      set_doubt(group, doubt);
+      doubtful = doubtful | doubt;
+      keep(group, fit, centre);
+    }
+    finish();
+    return any(doubtful);
+  }
+
   [[nodiscard]] double offset_of(const Piece& piece) const {
     return (piece.anchor - block_.reference) / block_.unit;
   }
@@ -380,12 +391,20 @@ Index compact_block_end(const WindowBatch& batch, Index first, Index limit, bool
   // In a wider block, the polynomials would be expanded too far from their anchors.
   constexpr double kWidestBlock = 0.6;  // Of h
   const double last_x = batch.x[first] + (one_sided ? 0.75 : 1) * kWidestBlock * batch.h[first];
+  // Each says by its sign whether a query ends the block, so that a strip needs only one branch.
+  const auto room_at = [&](Index j) {
+    return (last_lo - batch.lo[j]) | (last_mid - batch.mid[j]) | (last_hi - batch.hi[j]) |
+           (batch.lo[j] - batch.lo[j - 1]) | (batch.mid[j] - batch.mid[j - 1]) |
+           (batch.hi[j] - batch.hi[j - 1]);
+  };
+  constexpr Index kStrip = 32;
   Index j = first + 1;
-  while (j < limit && batch.x[j] <= last_x && batch.lo[j] <= last_lo && batch.mid[j] <= last_mid &&
-         batch.hi[j] <= last_hi && batch.lo[j] >= batch.lo[j - 1] &&
-         batch.mid[j] >= batch.mid[j - 1] && batch.hi[j] >= batch.hi[j - 1]) {
-    ++j;
+  for (; j + kStrip <= limit && batch.x[j + kStrip - 1] <= last_x; j += kStrip) {
+    Index room = 0;
+    for (Index k = 0; k < kStrip; ++k) room |= room_at(j + k);
+    if (room < 0) break;
   }
+  while (j < limit && batch.x[j] <= last_x && room_at(j) >= 0) ++j;
   return j;
 }
 

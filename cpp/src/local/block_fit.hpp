@@ -30,7 +30,8 @@
 // A block is first fitted quickly: three pieces, and the normal equations. Queries where that may
 // have lost digits are fitted again carefully: pieces are split until each is well conditioned by
 // itself, and are then combined by rotations. What is still in doubt goes on in smaller blocks, and
-// a block of one query, where nothing moves, always succeeds.
+// a block of one query, where nothing moves, always succeeds. Very wide tricube windows need no
+// pieces (`wide_moments.cpp`).
 
 namespace planish::detail {
 

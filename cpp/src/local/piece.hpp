@@ -51,7 +51,12 @@ template <int Degree>
 void compact_moments(Kernel kernel, bool squared, const MomentTree& tree, const Block& block,
                      const Piece& piece, Moments<Degree>* out);
 
-/// The same for the Gaussian kernel, whose pieces never move.
+/// The moments of whole windows about the block's reference, by `wide_moments.cpp`. Returns false
+/// if the block does not suit that.
+template <int Degree>
+bool wide_moments(const BatchProblem& problem, const Block& block, Moments<Degree>* out);
+
+/// The same as `compact_moments` for the Gaussian kernel, whose pieces never move.
 template <int Degree>
 void gaussian_moments(bool squared, const MomentTree& tree, const Block& block, const Piece& piece,
                       Moments<Degree>* out);

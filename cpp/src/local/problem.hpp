@@ -60,7 +60,4 @@ struct BatchProblem {
   }
 };
 
-/// Fits every query of a batch whose windows are set.
-void fit_batch(const BatchProblem& problem, const WindowBatch& batch, LocalFits& fits);
-
 }  // namespace planish::detail

@@ -1,5 +1,6 @@
 #include "local/weighted_axis.hpp"
 
+#include "local/batch_fit.hpp"
 #include "support/scratch.hpp"
 
 namespace planish::detail {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "neighbors/candidates.hpp"
 #include "neighbors/distance_filter.hpp"
 #include "neighbors/scaling.hpp"
 
@@ -14,20 +15,14 @@ class NearestSearch {
  public:
   static constexpr Index kGroup = DistanceFilter::kQueries;
 
-  struct Found {
-    double squared_distance;
-    Index site;
-  };
-
-  NearestSearch(const PointTree& tree, const Scaling& scaling, Index rows_wanted);
+  /// Without `needs_order`, the rows may come in any order where none ties with the last.
+  NearestSearch(const PointTree& tree, const Scaling& scaling, Index rows_wanted, bool needs_order);
 
   /// Searches for up to `kGroup` sites of `queries`.
   void search(const PointTree& queries, std::span<const Index> sites);
 
-  /// Nearest first: at least the wanted rows, and all that tie with the last of them.
-  [[nodiscard]] std::span<const Found> found(Index query) const {
-    return {lists_[query].data(), static_cast<std::size_t>(sizes_[query])};
-  }
+  /// At least the wanted rows, and all that tie with the last of them.
+  [[nodiscard]] const Candidates& found(Index query) const { return lists_[query]; }
   [[nodiscard]] const double* point(Index query) const {
     return &points_[query * tree_.dimension()];
   }
@@ -37,21 +32,24 @@ class NearestSearch {
 
   [[nodiscard]] PerQuery box_distances(Index node) const;
   void visit(Index node, const PerQuery& distances);
-  void scan_leaf(Index begin, Index end, std::span<const int> queries);
+  /// `queries` has a bit for each that reaches the leaf.
+  void scan_leaf(Index begin, Index end, unsigned queries);
   void scan(Index begin, Index end, Index query);
-  void sort(Index query);
+  [[nodiscard]] double past_ties(Index query, double squared_distance) const;
+  std::optional<double> cut_unsorted(Index query);
+  std::optional<double> cut_sorted(Index query);
   bool tighten(Index query);
 
   const PointTree& tree_;
   const Scaling& scaling_;
   Index wanted_;
+  bool needs_order_;
   double guess_;
   std::optional<DistanceFilter> filter_;
   std::vector<double> points_;     ///< A row a query
   std::vector<PerQuery> columns_;  ///< The same, transposed
   PerQuery limits_;                ///< Squared; negative for a query that is not searching
-  std::array<std::vector<Found>, kGroup> lists_;
-  std::array<Index, kGroup> sizes_;
+  std::array<Candidates, kGroup> lists_;
   std::array<Index, kGroup> crowded_at_;
 };
 

@@ -28,7 +28,9 @@ class RowOrder {
     if (!values) return {};
     Buffer<double> gathered(rows());
     workers.for_ranges(rows(), kRowGrain, 2, [&](Index begin, Index end) {
-      for (Index row = begin; row < end; ++row) gathered[row] = values[input_row(row)];
+      const Index* from = input_row_.data();
+      double* to = gathered.data();
+      for (Index row = begin; row < end; ++row) to[row] = values[from[row]];
     });
     return gathered;
   }

@@ -57,7 +57,8 @@ struct OrderedResponse {
         weights(order.gather(rows.weights, workers)),
         own_score_weights(order.gather(
             rows.score_weights == rows.weights ? nullptr : rows.score_weights, workers)),
-        sites(order, y.data(), weights.data(), workers) {}
+        sites(order, y.data(), weights.data(), workers),
+        heaviest_weight_(weights.empty() ? 1 : Eigen::ArrayXd::Map(weights.data(), weights.size()).maxCoeff()) {}
 
   [[nodiscard]] double weight(Index row) const { return weight_at(weights.data(), row); }
   [[nodiscard]] double score_weight(Index row) const {
@@ -65,9 +66,7 @@ struct OrderedResponse {
   }
 
   [[nodiscard]] double heaviest_weight() const {
-    return weights.empty()
-               ? 1
-               : Eigen::Map<const Eigen::ArrayXd>(weights.data(), weights.size()).maxCoeff();
+    return heaviest_weight_;
   }
 
   /// What remains of a site without one of its rows.
@@ -85,6 +84,9 @@ struct OrderedResponse {
   Buffer<double> weights;  ///< The rows' weights; empty if all are one
   Buffer<double> own_score_weights;
   Sites sites;
+
+ private:
+  double heaviest_weight_;
 };
 
 /// A response in the order of its one predictor.

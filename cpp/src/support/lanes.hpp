@@ -108,6 +108,7 @@ PLANISH_INLINE Lanes min(Lanes a, Lanes b) { return Lanes::wrap(packet::pmin(a.v
 PLANISH_INLINE Lanes max(Lanes a, Lanes b) { return Lanes::wrap(packet::pmax(a.v, b.v)); }
 PLANISH_INLINE Lanes sqrt(Lanes a) { return Lanes::wrap(packet::psqrt(a.v)); }
 PLANISH_INLINE double sum(Lanes a) { return packet::predux(a.v); }
+PLANISH_INLINE double largest(Lanes a) { return packet::predux_max(a.v); }
 PLANISH_INLINE void prefetch(const double* address) { packet::prefetch(address); }
 PLANISH_INLINE bool any(Lanes mask) { return sum(mask & 1.0) > 0; }
 

@@ -74,6 +74,7 @@ inline Pair pfloor(Pair a) { return {std::floor(a[0]), std::floor(a[1])}; }
 inline Pair pabs(Pair a) { return {std::abs(a[0]), std::abs(a[1])}; }
 inline Pair psqrt(Pair a) { return {std::sqrt(a[0]), std::sqrt(a[1])}; }
 inline double predux(Pair a) { return a[0] + a[1]; }
+inline double predux_max(Pair a) { return std::max(a[0], a[1]); }
 
 inline Pair pcmp_lt(Pair a, Pair b) { return mask_of(a, b, std::less()); }
 inline Pair pcmp_le(Pair a, Pair b) { return mask_of(a, b, std::less_equal()); }

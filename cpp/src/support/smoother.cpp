@@ -18,34 +18,37 @@ void require_finite(const double* values, Index size) {
 
 }  // namespace
 
-void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool some_missing,
-                       const Outputs& outputs) {
+void evaluate_some(const Evaluation& evaluate, const Queries& queries,
+                   const std::vector<Index>& chosen, const Outputs& outputs) {
+  if (chosen.empty()) return;
   const Index size = queries.x.rows();
-  const Index columns = outputs.derivative > 0 ? queries.x.cols() : 1;
-  if (!some_missing) {
-    if (size == 0) return;
-    evaluate(queries, outputs);
-    require_finite(outputs.value, size * columns);
-    if (outputs.variance) require_finite(outputs.variance, size * columns);
-    return;
-  }
-  std::vector<Index> present;
-  for (Index row = 0; row < size; ++row) {
-    if (!queries.x.row(row).hasNaN()) present.push_back(row);
-  }
-  const Eigen::MatrixXd x = queries.x(present, Eigen::indexing::all);
+  const Index columns = outputs.size(queries) / size;
+  const Eigen::MatrixXd x = queries.x(chosen, Eigen::indexing::all);
   Eigen::MatrixXd value(x.rows(), columns);
   Eigen::MatrixXd variance(x.rows(), outputs.variance ? columns : 0);
-  evaluate_anywhere(
-      evaluate, {x}, false,
-      {value.data(), outputs.variance ? variance.data() : nullptr, outputs.derivative});
-  const auto spread = [&](const Eigen::MatrixXd& from, double* to) {
-    Eigen::Map<Eigen::MatrixXd> all_rows(to, size, from.cols());
-    all_rows.setConstant(std::numeric_limits<double>::quiet_NaN());
-    all_rows(present, Eigen::indexing::all) = from;
+  evaluate({x}, {value.data(), outputs.variance ? variance.data() : nullptr, outputs.derivative});
+  Eigen::MatrixXd::Map(outputs.value, size, columns)(chosen, Eigen::indexing::all) = value;
+  if (outputs.variance)
+    Eigen::MatrixXd::Map(outputs.variance, size, columns)(chosen, Eigen::indexing::all) = variance;
+}
+
+void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool some_missing,
+                       const Outputs& outputs) {
+  const auto evaluate_and_check = [&](const Queries& known, const Outputs& into) {
+    evaluate(known, into);
+    require_finite(into.value, into.size(known));
+    if (into.variance) require_finite(into.variance, into.size(known));
   };
-  spread(value, outputs.value);
-  if (outputs.variance) spread(variance, outputs.variance);
+  if (queries.x.rows() == 0) return;
+  if (!some_missing) return evaluate_and_check(queries, outputs);
+  std::vector<Index> present;
+  for (Index row = 0; row < queries.x.rows(); ++row) {
+    if (!queries.x.row(row).hasNaN()) present.push_back(row);
+  }
+  for (double* column : {outputs.value, outputs.variance}) {
+    if (column) std::fill_n(column, outputs.size(queries), std::numeric_limits<double>::quiet_NaN());
+  }
+  evaluate_some(evaluate_and_check, queries, present, outputs);
 }
 
 }  // namespace planish::detail

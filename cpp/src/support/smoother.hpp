@@ -52,6 +52,10 @@ class Smoother {
 
 using Evaluation = std::function<void(const Queries&, const Outputs&)>;
 
+/// Evaluates at the chosen queries alone, and leaves the other outputs as they are.
+void evaluate_some(const Evaluation& evaluate, const Queries& queries,
+                   const std::vector<Index>& chosen, const Outputs& outputs);
+
 /// Evaluates at checked queries: NaN where one is missing, and an error on overflow.
 void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool some_missing,
                        const Outputs& outputs);

@@ -1,4 +1,4 @@
-#include "local/problem.hpp"
+#include "local/batch_fit.hpp"
 
 #include "local/block_fit.hpp"
 #include "local/direct_fit.hpp"
