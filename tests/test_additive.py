@@ -210,8 +210,70 @@ def test_noise_that_is_correlated_in_time_and_of_unequal_size(has_trend):
     assert 0.92 < np.mean(held) < 0.99
     assert np.mean(sizes, axis=0)[0] < 16
     assert_allclose(np.mean(sizes, axis=0)[1:], [0.69, 1], atol=0.06)
-    panel = pd.concat([table, table]), np.r_[y, y + rng.normal(0, 0.1, n)]
-    assert AdditiveModel().fit(*panel).noise_.correlation == 0
+
+
+@pytest.mark.parametrize(("shared", "memory"), [(0, 0), (0.7, 0), (0.7, 0.7), (0, 0.7)])
+def test_several_shops_on_each_date(shared, memory):
+    rng, days, shops, held = np.random.default_rng(0), 400, 6, []
+    table = pd.DataFrame({"day": pd.date_range("2020", periods=days).repeat(shops)})
+    trend = np.sin(np.arange(days) / 60).repeat(shops)
+    for _ in range(30):
+        table["price"] = rng.uniform(0, 1, len(table))
+        own = np.column_stack([arma(rng, days, [memory]) for _ in range(shops)])
+        noise = (0.5 * own + shared * arma(rng, days, [memory])[:, None]).ravel()
+        truth = trend - table["price"]
+        model = AdditiveModel().fit(table, truth + noise)
+        lower, upper = model.predict_interval(table)
+        held.append((lower < truth) & (truth < upper))
+    assert 0.91 < np.mean(held) < 0.995
+    assert (model.noise_.correlation > 0) == (shared + memory > 0)
+
+
+@pytest.mark.parametrize("flaw", [pd.NaT, pd.Timestamp("2020-01-01 00:04")])
+def test_one_missing_or_repeated_time_changes_little(flaw):
+    rng, n = np.random.default_rng(0), 120_000
+    table = pd.DataFrame({"time": pd.date_range("2020", periods=n, freq="min")})
+    table["heat"] = arma(rng, n, [0.9])
+    y = np.tanh(table["heat"]) + arma(rng, n, [0.7]) * np.linspace(0.2, 0.6, n)
+    model = AdditiveModel([Smooth("heat")]).fit(table, y)
+    clean = model.predict(table[:50], return_std=True)
+    lower, upper = model.predict_interval(table.iloc[[0, -1]], kind="prediction")
+    assert (upper - lower)[1] > 2 * (upper - lower)[0]
+    table.loc[5, "time"] = flaw
+    model = AdditiveModel([Smooth("heat")]).fit(table, y)
+    assert_allclose(model.predict(table[:50], return_std=True)[1], clean[1], rtol=0.1)
+
+
+def test_a_surface_grows_whatever_the_order_of_its_columns():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.uniform(0, 1, 4000), rng.integers(0, 7, 4000)])
+    y = np.sin(22 * x[:, 0]) * (1 + x[:, 1] / 6) + rng.normal(0, 0.1, 4000)
+    one, other = (
+        AdditiveModel([Surface(*order)]).fit(x, y).predict(x) for order in ((0, 1), (1, 0))
+    )
+    assert_allclose(one, other, atol=0.02)
+    assert np.std(y - one) < 0.15
+
+
+def test_a_summary_says_when_the_noise_was_not_examined():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.uniform(0, 1, 900), "person": np.arange(900) % 150})
+    model = AdditiveModel([Smooth("x"), RandomEffect("person")]).fit(table, rng.normal(size=900))
+    assert "Noise: not examined" in model.summary()
+
+
+def test_a_plain_term_is_what_its_column_gets_by_default():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.uniform(0, 9, 200), "dose": rng.integers(0, 3, 200)})
+    table["site"], y = rng.choice(list("abc"), 200), np.sin(table["x"]) + rng.normal(size=200)
+    listed = AdditiveModel([planish.terms.Term(name) for name in table]).fit(table, y)
+    assert_allclose(listed.predict(table), AdditiveModel().fit(table, y).predict(table))
+
+
+def test_cross_validation_skips_a_missing_x():
+    x = np.r_[np.nan, np.linspace(0, 1, 59)]
+    y = np.nan_to_num(2 * x)
+    assert planish.model_selection.cross_validate(AdditiveModel(), x, y, 3).score < 1e-6
 
 
 def test_co2_as_trend_and_season():

@@ -209,7 +209,7 @@ def test_mistakes(run, arguments, message):
 
 
 def test_output_is_written_whole_or_not_at_all(run, monkeypatch):
-    def full_disk(_):
+    def full_disk(*_):
         raise OSError(28, "No space left on device")
 
     Path("out.csv").write_text("earlier")
@@ -403,3 +403,62 @@ def test_a_closed_pipe_as_windows_reports_it(run, monkeypatch):
         sys, "stdout", SimpleNamespace(buffer=SimpleNamespace(write=refuse), fileno=refuse)
     )
     assert main(["smooth", "prices.csv"]) == 141
+
+
+@pytest.mark.parametrize("unit", ["D", "s", "ms", "us", "ns"])
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_dates_are_written_as_numpy_spells_them(tmp_path, unit, zone):
+    moments = np.random.default_rng(0).integers(-(9 * 10**18), 9 * 10**18, 200).view("M8[ns]")
+    dates = np.append(moments.astype(f"M8[{unit}]"), np.datetime64("NaT", unit))
+    output.write_csv(
+        pd.DataFrame({"t": pd.Series(dates).dt.tz_localize(zone)}), str(tmp_path / "t")
+    )
+    spelled = np.datetime_as_string(
+        dates[:-1], "s" if zone and unit == "D" else unit, zone or "naive"
+    )
+    assert (tmp_path / "t").read_text().split("\n") == ["t", *spelled, "", ""]
+
+
+@pytest.mark.parametrize("stray", ["today", "now", "2020", "2020-03", "01/02/2020x"])
+def test_a_stray_cell_far_down_a_column_of_dates(run, stray):
+    days = [*pd.date_range("2000", periods=2000).strftime("%Y-%m-%d")]
+    days[1500] = stray
+    pd.DataFrame({"Date": days, "Close": 1.5}).to_csv("in.csv", index=False)
+    assert "line 1502" in run("smooth", "in.csv", code=1).err
+
+
+def test_grids_of_groups_are_those_of_each_alone(run):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"shop": rng.choice(list("cab"), 150), "u": rng.uniform(0, 9, 150)})
+    rows["day"] = pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 400, 150), "D")
+    rows["y"] = rows["u"] + rng.normal(size=150)
+    rows.to_csv("all.csv", index=False)
+    options = ["--x", "day", "--x", "u", "--y", "y", "--grid", "4", "--span", "0.9"]
+    together = table(run("smooth", "all.csv", "--by", "shop", *options).out)
+    assert together["shop"].tolist() == sorted("abc" * 16)
+    for shop, part in rows.groupby("shop"):
+        part.to_csv("one.csv", index=False)
+        alone = table(run("smooth", "one.csv", *options).out)
+        own = together[together["shop"] == shop].drop(columns="shop").reset_index(drop=True)
+        assert_array_equal(pd.to_datetime(own["day"]), pd.to_datetime(alone["day"]))
+        assert_allclose(own[["u", "fitted"]], alone[["u", "fitted"]], rtol=1e-7)
+
+
+def test_decompose_without_dates_passes_over_a_blank_line(run):
+    values = [str(i % 4 + i / 10) for i in range(40)]
+    Path("in.csv").write_text("\n".join(["y", *values[:20], "# a remark", *values[20:]]))
+    assert len(table(run("decompose", "in.csv", "--period", "4").out)) == 40
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("smooth prices.csv --jobs 0", "--jobs must be a number of threads"),
+        ("smooth prices.csv --robust-iterations -1", "--robust-iterations must"),
+        ("smooth --example co2 --y Close", "only the columns Date and CO2"),
+        ("decompose prices.csv --low-pass 4", "--low-pass must"),
+        ("compare prices.csv --interval 95", "--interval must"),
+    ],
+)
+def test_errors_name_options_and_not_keywords(run, arguments, words):
+    assert words in run(*arguments.split(), code=1).err

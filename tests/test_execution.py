@@ -54,3 +54,27 @@ def test_the_environment_chooses_the_module():
     code = "import planish._core as c; print(c.core.__name__)"
     assert python(code, PLANISH_CPU=_core.CPU).stdout.strip() == f"planish._core_{_core.CPU}"
     assert "PLANISH_CPU must name a module" in python(code, PLANISH_CPU="z80").stderr
+
+
+WHOLE_ANALYSES = {
+    "additive": lambda x, y, n: (
+        planish.AdditiveModel(time=0, n_jobs=n).fit(x.round(2), y).predict_interval(x)
+    ),
+    "counts": lambda x, y, n: (
+        planish.PenalizedSpline(family="poisson", n_jobs=n).fit(x, np.exp(y).round()).fitted_
+    ),
+    "quantile": lambda x, y, n: (
+        planish.PenalizedSpline(quantile=0.9, shape="increasing", n_jobs=n).fit(x, x * y).fitted_
+    ),
+    "causal": lambda x, y, n: planish.smooth(
+        x, y, planish.Loess(neighbors=80), causal=True, n_jobs=n
+    ),
+    "seasons": lambda x, y, n: planish.stl(np.where(x < 0.1, np.nan, y), 12, n_jobs=n).trend,
+    "wide windows": lambda x, y, n: planish.lowess(x, y, n_jobs=n),
+}
+
+
+@pytest.mark.parametrize("analysis", WHOLE_ANALYSES.values(), ids=list(WHOLE_ANALYSES))
+def test_whole_analyses_are_bit_identical_for_any_thread_count(analysis):
+    x, y = sample("uniform", 40_000)
+    assert_array_equal(analysis(x, y, 1), analysis(x, y, 5))

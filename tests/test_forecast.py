@@ -196,3 +196,10 @@ def test_plots():
     lines = result.plot("forecasts", series="b").lines
     assert [line.get_label() for line in lines] == ["actual", "naive", "loess"]
     assert_array_equal(lines[0].get_ydata(), 2 * PRICES[-8:])
+
+
+def test_shuffled_years_are_put_in_order():
+    values = pd.Series(np.arange(40.0) ** 1.1 + 5, pd.Index(range(1980, 2020), name="Year"))
+    forecaster = planish.Forecaster(planish.Loess())
+    expected = forecaster.fit(values).forecast(2)
+    assert_allclose(forecaster.fit(values.sample(frac=1, random_state=0)).forecast(2), expected)

@@ -61,6 +61,22 @@ def test_gaussian_on_large_data(bandwidth, degree):
     check(x, y, queries(x, 8), bandwidth=bandwidth, degree=degree, kernel="gaussian")
 
 
+@pytest.mark.each_module
+@pytest.mark.parametrize("degree", [0, 1, 3])
+@pytest.mark.parametrize("design", ["uniform", "cauchy", "clusters", "tied"])
+def test_many_gaussian_queries_agree_with_few(design, degree):
+    x, y = sample(design, 3000)
+    y[0] = 1e6
+    at = np.random.default_rng(1).uniform(*np.quantile(x, [0.01, 0.99]) + np.array([-1, 1]), 30_000)
+    model = KernelRegression(0.8, degree=degree, errors="independent").fit(x, y)
+    many = np.array(model.predict(at, return_std=True))[:, :300]
+    assert_allclose(many, model.predict(at[:300], return_std=True), rtol=1e-9, atol=1e-9)
+    if degree:
+        assert_allclose(
+            model.derivative(at)[:300], model.derivative(at[:300]), rtol=1e-8, atol=1e-8
+        )
+
+
 @pytest.mark.parametrize("degree", range(4))
 def test_gaussian_with_wild_weights_or_y(degree):
     x, y = sample("uniform", 3000)

@@ -23,6 +23,32 @@ def test_against_the_definition(design, k, weights):
     assert_allclose(model.loo_residuals_, y - others @ y, atol=1e-10)
 
 
+@pytest.mark.each_module
+@pytest.mark.parametrize("weights", POWERS)
+@pytest.mark.parametrize("design", DESIGNS)
+def test_rows_of_one_weight_score_and_vary_by_the_definition(design, weights):
+    x, y = sample(design, 150)
+    ks = [2, 7, 60, 149]
+    matrices = [knn_matrix(x, x, k, weights, leave_out=True) for k in ks]
+    found = KNNRegression(ks, weights=weights, criterion="loo").fit(x, y).selection_
+    assert_allclose(found.scores, [np.mean((y - matrix @ y) ** 2) for matrix in matrices])
+    matrices = [knn_matrix(x, x, k, weights) for k in ks]
+    gcv = [np.mean((y - m @ y) ** 2) / (1 - np.diag(m).mean()) ** 2 for m in matrices]
+    assert_allclose(
+        KNNRegression(ks, weights=weights, criterion="gcv").fit(x, y).selection_.scores, gcv
+    )
+    model, at = KNNRegression(9, weights=weights, errors="independent").fit(x, y), queries(x)
+    errors = model.sigma_ * np.linalg.norm(knn_matrix(x, at, 9, weights).astype(float), axis=1)
+    assert_allclose(model.predict(at, return_std=True)[1], errors)
+
+
+def test_a_few_large_k_are_scored_by_whole_fits():
+    x, y = sample("tied", 1500)
+    ks = [5, 700, 1200]
+    scores = [np.mean(KNNRegression(k).fit(x, y).loo_residuals_ ** 2) for k in ks]
+    assert_allclose(KNNRegression(ks, criterion="loo").fit(x, y).selection_.scores, scores)
+
+
 def test_scikit_learn():
     x, y = sample("uniform", 3000)
     at = queries(x)[:, None]

@@ -39,6 +39,25 @@ def test_large_data(design):
     check(x, y, queries(x, 8), span=0.3, degree=2)
 
 
+@pytest.mark.each_module
+@pytest.mark.parametrize("degree", range(4))
+@pytest.mark.parametrize("trouble", ["none", "ties", "offset", "wild y", "heavy rows"])
+def test_wide_windows_that_share_their_sums(trouble, degree):
+    x, y = sample("uniform", 60_000)
+    x, weights = {"ties": x.round(5), "offset": x + 1e6}.get(trouble, x), np.ones(len(x))
+    order = x.argsort()
+    # These lie just outside the windows of the rows that are checked.
+    beyond = order[[14_700, 45_300]]
+    if trouble == "wild y":
+        y[beyond] = 1e12
+    if trouble == "heavy rows":
+        weights[beyond] = 1e12
+    fitted = planish.Loess(0.5, degree=degree).fit(x, y, weights).predict(x)
+    oracle = Local(x, y, weights=weights, span=0.5, degree=degree)
+    rows = order[[3, 29_950, 30_050]]
+    assert fitted[rows] == pytest.approx(oracle.predict(x[rows]), rel=1e-10, abs=1e-10)
+
+
 WEIGHTS = {
     "scattered": lambda rng, x: 10 ** rng.uniform(-6, 6, len(x)),
     "sloping": lambda rng, x: 10 ** (1.2 * x),

@@ -31,7 +31,9 @@ ENDLESS = {
     "wide windows": lambda: (
         planish.Loess().fit(*(data := sample_several("uniform", 10**6))).predict(data[0])
     ),
-    "large k": lambda: planish.KNNRegression([5, 500_000]).fit(*sample("uniform", 10**6)),
+    "large k": lambda: planish.KNNRegression([5, 500_000], weights="linear").fit(
+        *sample("uniform", 10**6)
+    ),
     "many series": lambda: planish.smooth(
         np.random.default_rng(0).random((900, 9000)), "rbf-exact"
     ),
@@ -40,6 +42,18 @@ ENDLESS = {
     ),
     "seasons": lambda: planish.stl(
         np.random.default_rng(0).random(10**6), range(5, 25), robust=True
+    ),
+    "many series in groups": lambda: planish.smooth(
+        np.arange(6400),
+        np.random.default_rng(0).random((6400, 3000)),
+        "loess",
+        by=np.arange(6400) % 64,
+    ),
+    "a large basis": lambda: planish.PenalizedSpline(n_basis=2900, shape="increasing").fit(
+        *sample("uniform", 10**4)
+    ),
+    "quantiles": lambda: planish.PenalizedSpline(quantile=np.linspace(0.01, 0.99, 99)).fit(
+        *sample("uniform", 10**6)
     ),
     "training": lambda: planish.RBFNetwork(300, spread=1, ridge=1, train_units=True, tol=0).fit(
         *sample_several("uniform", 10**5)
@@ -124,6 +138,9 @@ def threaded_fit():
         planish.stl(y, 365, n_jobs=4).trend,
         by_groups,
         additive,
+        planish.PenalizedSpline(quantile=0.9, n_jobs=4).fit(x, y).fitted_,
+        planish.smooth(x, y, planish.Loess(neighbors=50), causal=True, n_jobs=4),
+        planish.KernelRegression(0.2, n_jobs=4).fit(x, y).predict_interval(x)[0],
     ]
 
 
@@ -159,9 +176,12 @@ jobs = [
     lambda: planish.ExactRBFNetwork(1, ridge=1).fit(x[:15_000], column[:15_000]),
     lambda: planish.smooth(column, column),
     lambda: planish.stl(column, 24),
+    lambda: planish.smooth(column, column, planish.SmoothingSpline(1), causal=True),
+    lambda: planish.AdditiveModel().fit(x, column).predict_interval(x),
 ]
 # Loads their modules before the cap
 planish.SmoothingSpline, planish.KNNRegression, planish.ExactRBFNetwork, planish.smooth, planish.stl
+planish.AdditiveModel
 size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 for room in (20, 50, 110):
     resource.setrlimit(resource.RLIMIT_AS, (size + room * 2**20, resource.RLIM_INFINITY))
@@ -177,4 +197,4 @@ print(planish.lowess([1, 2, 3], [2, 4, 6])[2])
 @linux_only
 def test_a_job_past_a_memory_cap_raises_memory_error():
     printed = subprocess.check_output([sys.executable, "-c", CAPPED], text=True).split()
-    assert printed == ["refused"] * 18 + ["6.0"]
+    assert printed == ["refused"] * 24 + ["6.0"]

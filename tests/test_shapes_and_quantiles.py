@@ -213,3 +213,20 @@ def test_an_outer_quantile_bends_where_the_noise_grows_from_nothing(seed):
     weight = np.random.default_rng(seed).normal(middle, spread)
     early = PenalizedSpline(quantile=0.95).fit(age, weight).predict(age)[age <= 8]
     assert_allclose(early, (middle + 1.645 * spread)[age <= 8], rtol=0.12)
+
+
+@pytest.mark.parametrize("shape", ["fan", "burst", "exponential"])
+def test_an_outer_quantile_follows_noise_of_very_unequal_size(shape):
+    even, age = np.linspace(0, 1, 600), np.repeat(np.arange(0, 22, 2.0), 50)
+    x, middle, spread = {
+        "fan": (age, 40 + 5 * age + 0.15 * age**2, 1 + 0.14 * age**2),
+        "burst": (even, 3 * even**2, 0.1 + np.exp(-60 * (even - 0.5) ** 2)),
+        "exponential": (even, np.exp(4 * even), 0.2 * np.exp(4 * even)),
+    }[shape]
+    errors = []
+    for seed in range(40):
+        y = np.random.default_rng(seed).normal(middle, spread)
+        fitted = PenalizedSpline(quantile=0.95).fit(x, y).predict(x)
+        errors.append(np.sqrt(np.mean(((fitted - middle) / spread - 1.645) ** 2)))
+    assert np.mean(errors) < 0.32
+    assert max(errors) < 0.9

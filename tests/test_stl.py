@@ -162,6 +162,8 @@ UNEVEN = pd.Timestamp("2020") + pd.to_timedelta(np.arange(40) ** 1.5, "h")
         (pd.Series(Y, UNEVEN.floor("D")), {}, "one row a date"),
         (pd.Series(Y, pd.date_range("2020", periods=40)), {"period": "60h"}, "this is 2.5"),
         (pd.Series(Y).drop([7, 8]), {"period": 4}, "skips some numbers"),
+        (pd.Series(Y, np.arange(40) / 4).drop([2.0]), {"period": 4}, "even steps"),
+        (pd.Series(Y, np.arange(40) / 4).iloc[::-1], {"period": 4}, "even steps"),
         (Y, {"period": 4, "seasonal": 8}, "odd"),
         (Y, {"period": [4, 4]}, "all different"),
         (Y * np.nan, {"period": 4}, "not missing"),
@@ -189,3 +191,10 @@ def test_even_rows_agree_with_the_general_path(neighbors):
     options = {"neighbors": neighbors, "degree": 2, "robust_iterations": 0}
     general = planish.lowess([*x, 1e4], [*y, 0], **options)[:-1]
     assert_allclose(planish.lowess(x, y, **options), general, atol=1e-9)
+
+
+@pytest.mark.parametrize("robust", [False, True])
+def test_a_few_gaps_in_a_long_series(robust):
+    y = seasonal_series(480, 4)
+    y[[0, 97, 98, 230, 479]] = np.nan
+    assert_parts(stl(y, 4, robust=robust), *oracle.stl(y, 4, robust=robust))

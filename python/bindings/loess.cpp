@@ -33,8 +33,7 @@ void bind_loess(py::module_& module) {
   module.def(
       "lowess",
       [](const VectorView& x, const SeriesView& y, const LowessOptions& options, int threads) {
-        return without_gil(threads, py::none(),
-                           [&](const Execution& how) { return lowess(x, y, options, how); });
+        return run(threads, [&](const Execution& how) { return lowess(x, y, options, how); });
       },
       "x"_a, "y"_a, "options"_a, "threads"_a);
 }

@@ -1,3 +1,5 @@
+#include "planish/series.hpp"
+
 #include <atomic>
 
 #include "bindings.hpp"

@@ -11,7 +11,7 @@ class Method(NamedTuple):
 
     estimator: str
     options: dict[str, Any]
-    tuning: Mapping[str, Any] = frozendict()  # Further options in a backtest
+    tuning: Mapping[str, Any] = frozendict()  # Options that make it search, as the others do anyway
 
     def make(self, **options: Any) -> Any:
         """Give a new estimator, with further options."""

@@ -50,6 +50,13 @@ def at_least(name: str, value: object, least: int) -> int:
     return count
 
 
+def level(value: object) -> float:
+    """Accept the coverage of an interval."""
+    if not 0 < (coverage := number("level", value)) < 1:
+        raise refusal("level", "between 0 and 1, such as 0.95", value)
+    return coverage
+
+
 def flag(name: str, value: object) -> bool:
     """Accept True or False."""
     if not isinstance(value, bool | np.bool_):

@@ -19,6 +19,7 @@ from sklearn.model_selection import (
 from planish import _containers, _input, _options, metrics
 from planish._progress import Progress
 from planish._types import Data, Floats
+from planish.additive.base import Additive
 from planish.estimators.base import Smoother
 
 __all__ = ["CrossValidation", "GapSplit", "GridSelection", "cross_validate", "select"]
@@ -198,7 +199,7 @@ def cross_validate(
         raise ValueError(f"X and y must have the same length; got {X.shape[0]} and {len(actual)}")
     rows, predicted = _held_out(estimator, X, actual, cv, groups)
     scored = ~np.isnan(actual[rows])
-    if isinstance(estimator, Smoother):
+    if isinstance(estimator, Smoother | Additive):
         scored &= ~np.isnan(predicted)  # A missing x
     times = np.bincount(rows, minlength=len(actual))
     means = np.bincount(rows, predicted, len(actual)) / np.where(times > 0, times, np.nan)

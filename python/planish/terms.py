@@ -4,12 +4,19 @@ from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from typing import Any
 
-__all__ = ["Factor", "Linear", "RandomEffect", "Smooth", "Surface"]
+__all__ = ["Factor", "Linear", "RandomEffect", "Smooth", "Surface", "Term"]
 
 
 @dataclass(frozen=True, repr=False)
 class Term:
-    """What all terms share."""
+    """The term that a column gets when none are listed: a smooth, a line or a factor.
+
+    Examples
+    --------
+    >>> from planish.terms import Smooth, Term
+    >>> [Smooth("dose", shape="increasing"), Term("site")]
+    [Smooth('dose', shape='increasing'), Term('site')]
+    """
 
     column: Hashable
 

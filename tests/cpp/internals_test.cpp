@@ -5,11 +5,11 @@
 #include "penalized/bspline_reduction.hpp"
 #include "rbf/training.hpp"
 #include "selection/subsample.hpp"
+#include "support/distributions.hpp"
 #include "support/elementary.hpp"
 #include "support/median.hpp"
 #include "support/scratch.hpp"
 #include "support/sort.hpp"
-#include "support/student_t.hpp"
 #include "support/svd.hpp"
 #include "testing.hpp"
 

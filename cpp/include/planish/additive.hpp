@@ -48,9 +48,11 @@ struct AdditiveSummary {
   double theta = 0;       ///< The negative binomial's variance is mean + mean^2 / theta.
   double deviance = 0;    ///< For a quantile, the check loss
   double null_deviance = 0;
-  double aic = 0;          ///< NaN for a quantile
-  double error_dof = 0;    ///< For Student's t
-  double correlation = 0;  ///< That of the noise at neighbouring times
+  double aic = 0;        ///< NaN for a quantile
+  double error_dof = 0;  ///< For Student's t
+  /// That of Gaussian noise at neighbouring times, or else at one time. NaN beside a random effect
+  /// of over 100 levels, where the noise is not examined.
+  double correlation = 0;
   bool size_varies = false;
   bool converged = true;
 };

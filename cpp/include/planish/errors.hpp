@@ -12,7 +12,7 @@ class PLANISH_API InvalidArgument : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// The method needs more usable rows than there are. Of many series, such a one is only left out.
+/// The method needs more usable rows than there are. `smooth` only leaves such a series out.
 class PLANISH_API TooFewRows : public InvalidArgument {
  public:
   using InvalidArgument::InvalidArgument;

@@ -54,10 +54,6 @@ class PLANISH_API Loess : public Model {
   Kernel kernel_ = Kernel::tricube;
 };
 
-/// Read-only series, one a column, with any strides.
-using SeriesView =
-    Eigen::Ref<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
-
 struct LowessOptions {
   double span = 2.0 / 3.0;
   int degree = 1;

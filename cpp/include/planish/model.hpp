@@ -97,7 +97,8 @@ class PLANISH_API Model {
   [[nodiscard]] Eigen::MatrixXd derivative(const MatrixView& x, int order = 1,
                                            const Execution& execution = {}) const;
 
-  /// Derivatives and their standard errors, which under automatic errors include their bias.
+  /// Derivatives and their standard errors, which under automatic errors include their bias up
+  /// to order 2.
   [[nodiscard]] DerivativeEstimate estimate_derivative(const MatrixView& x, int order = 1,
                                                        const Execution& execution = {}) const;
 

@@ -1,7 +1,8 @@
 #pragma once
 
 /// @file
-/// Every model. Each has an options struct, a static `fit`, and the members of `planish::Model`.
+/// Every model. Each has an options struct and a static `fit`. All but `AdditiveModel` have the
+/// members of `planish::Model`.
 
 #include "planish/additive.hpp"
 #include "planish/kernel_regression.hpp"

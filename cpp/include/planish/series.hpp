@@ -31,13 +31,6 @@ struct SmoothOptions {
   bool causal = false;
 };
 
-/// A series of a group that has too few rows for the method. Its values are NaN.
-struct Shortfall {
-  Index series;
-  Index group;
-  std::string reason;
-};
-
 /// A column a series. With `at`, the series of the first group come first, and then those of the
 /// next.
 struct Smoothed {

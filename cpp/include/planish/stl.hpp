@@ -1,6 +1,10 @@
 #pragma once
 
-#include "planish/series.hpp"
+#include <optional>
+#include <vector>
+
+#include "planish/execution.hpp"
+#include "planish/types.hpp"
 
 namespace planish {
 
@@ -25,7 +29,7 @@ struct StlOptions {
 struct Decomposition {
   Eigen::MatrixXd trend;
   std::vector<Eigen::MatrixXd> seasonals;  ///< One for each season
-  std::vector<Shortfall> shortfalls;       ///< The series with under two periods of values
+  std::vector<Shortfall> shortfalls;       ///< The series with a period of values, or fewer
 };
 
 /// Seasonal decomposition by LOESS (Cleveland and others 1990) of evenly spaced series, in which

@@ -11,6 +11,8 @@ namespace planish {
 struct Shape {
   int slope = 0;      ///< 1 is increasing.
   int curvature = 0;  ///< 1 is convex.
+
+  [[nodiscard]] bool is_set() const { return slope != 0 || curvature != 0; }
 };
 
 enum class TermKind : std::uint8_t {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <string>
 
 #if defined(PLANISH_STATIC)
 #define PLANISH_API
@@ -22,6 +23,17 @@ using VectorView = Eigen::Ref<const Eigen::VectorXd>;
 
 /// Read-only input with one column a predictor. A vector is one predictor.
 using MatrixView = Eigen::Ref<const Eigen::MatrixXd>;
+
+/// Read-only series, one a column, with any strides.
+using SeriesView =
+    Eigen::Ref<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
+
+/// A series of a group that has too few rows for the method. Its values are NaN.
+struct Shortfall {
+  Index series;
+  Index group;
+  std::string reason;
+};
 
 /// Optional weights of the rows. An empty vector means that all are equal.
 struct Weights {

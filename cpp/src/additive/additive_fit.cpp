@@ -9,14 +9,14 @@
 namespace planish::detail {
 namespace {
 
-/// Whether the scores of some rows, summed in short stretches of a smooth's x, still hold a signal.
-bool misses_signal(const TermBasis& basis, const Observations& rows, const Eigen::ArrayXd& scores) {
+/// Whether the scores of some rows, summed in short stretches of one column, still hold a signal.
+bool misses_signal(const Margin& margin, Index column, const Observations& rows,
+                   const Eigen::ArrayXd& scores) {
   constexpr Index kBins = 4096;
-  const Margin& margin = basis.margins[0];
   const auto intervals = static_cast<double>(margin.splines().intervals());
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(kBins);
   for (Index i = 0; i < rows.size(); ++i) {
-    const auto [interval, t] = margin.splines().locate(margin.folded(rows.x(i, basis.term.column)));
+    const auto [interval, t] = margin.splines().locate(margin.folded(rows.x(i, column)));
     sums[std::clamp<Index>(
         std::lround((static_cast<double>(interval) + t) / intervals * kBins - 0.5), 0,
         kBins - 1)] += scores[i];
@@ -26,8 +26,8 @@ bool misses_signal(const TermBasis& basis, const Observations& rows, const Eigen
 
 /// Enlarges the bases that limit the fit, and tells whether there were any.
 bool grow_bases(TermChoice& choice, const AdditiveProblem& problem, const ReweightedFit& fit,
-                const std::optional<AdditiveNoise>& noise, std::optional<Index> time,
-                double null_deviance, Workers& workers) {
+                const AdditiveNoise* noise, std::optional<Index> time, double null_deviance,
+                Workers& workers) {
   const Index count = std::ssize(problem.layout.terms);
   bool may_grow = false;
   for (Index term = 0; term < count; ++term) may_grow = may_grow || choice.can_grow(term);
@@ -37,7 +37,7 @@ bool grow_bases(TermChoice& choice, const AdditiveProblem& problem, const Reweig
   Eigen::ArrayXd scores(sample.size());
   double deviance = 0;
   sample.for_chunks([&](Index begin, Index rows) {
-    const Working working = fit.loss.at(sample.y_in(begin, rows), links.segment(begin, rows));
+    const Working working = fit.sizes.loss_at(fit.loss, sample, begin, links.segment(begin, rows));
     scores.segment(begin, rows) = sample.weights_in(begin, rows) * working.score;
     deviance += (sample.weights_in(begin, rows) * working.deviance).sum();
   });
@@ -49,20 +49,19 @@ bool grow_bases(TermChoice& choice, const AdditiveProblem& problem, const Reweig
 
   // Many rows use most of any basis, even for a curve that it holds with ease.
   const double most_used_share = rows > 10'000 ? 0.9 : 0.65;
-  const PenalizedSystem system = fit.solve(problem, workers).system;
-  const Eigen::ArrayXd df = 1 - InverseParts(system, workers).diagonal * system.penalty();
+  const Eigen::ArrayXd df = InverseParts(fit.solve(problem, workers).system, workers).df;
   const bool is_correlated = noise && noise->correlation() > 0;
   bool has_grown = false;
   for (Index term = 0; term < count; ++term) {
     if (!choice.can_grow(term)) continue;
     const TermBasis& basis = problem.layout.terms[term];
-    const bool has_shape = basis.term.shape.slope != 0 || basis.term.shape.curvature != 0;
     bool is_limited = df(problem.coordinates.of_term(term)).mean() > most_used_share;
     if (is_correlated) {
       is_limited = is_limited || (is_trend(basis.term, time) &&
                                   static_cast<double>(basis.splines()) < noise->detail());
-    } else if (basis.term.kind == TermKind::smooth && !has_shape) {
-      is_limited = is_limited || misses_signal(basis, sample, scores);
+    } else if (!basis.term.shape.is_set()) {
+      for (size_t m = 0; m < basis.margins.size() && !is_limited; ++m)
+        is_limited = misses_signal(basis.margins[m], columns_of(basis.term)[m], sample, scores);
     }
     if (is_limited) choice.grow(term, workers);
     has_grown = has_grown || is_limited;
@@ -88,7 +87,7 @@ AdditiveFit fit_additive(std::vector<Term> terms, const Observations& rows,
     if (loss.is_quadratic() && problem.layout.levels == 0)
       noise.emplace(problem, fit, time, workers);
     if (noise && adapts) noise->adjust_lams(fit, workers);
-    if (grow_bases(choice, problem, fit, adapts ? noise : std::nullopt, time, null.deviance,
+    if (grow_bases(choice, problem, fit, adapts && noise ? &*noise : nullptr, time, null.deviance,
                    workers))
       continue;
     if (loss.quantile) sharpen_quantile(problem, fit, workers);

@@ -3,13 +3,17 @@
 #include "noise/correlation.hpp"
 #include "support/dense.hpp"
 #include "support/median.hpp"
-#include "uncertainty/noise_profile.hpp"
 
 namespace planish::detail {
 namespace {
 
-Eigen::ArrayXd weights_of(const Observations& rows) {
-  return Eigen::ArrayXd::NullaryExpr(rows.size(), [&](Index i) { return rows.weight(i); });
+Observations with_known_time(const Observations& rows, Index time) {
+  if (!rows.x.col(time).hasNaN()) return rows;
+  std::vector<Index> known;
+  for (Index i = 0; i < rows.size(); ++i) {
+    if (!std::isnan(rows.x(i, time))) known.push_back(i);
+  }
+  return rows.subset(known);
 }
 
 /// About the middle twentieth of the rows in time, or 30,000 if that is more.
@@ -26,49 +30,33 @@ Observations middle_stretch(const Observations& rows, Index time) {
   return rows.subset(picked);
 }
 
-/// The columns along which the noise's size may change.
-std::vector<Index> ordered_columns(const Layout& layout, std::optional<Index> time) {
-  constexpr Index kMostLevelsWithSizes = 12;
-  std::vector<Index> columns;
-  if (time) columns.push_back(*time);
-  for (const TermBasis& basis : layout.terms) {
-    if (!basis.is_categorical() ||
-        (basis.term.kind == TermKind::factor && basis.levels <= kMostLevelsWithSizes))
-      columns.push_back(basis.term.column);
-    if (basis.term.kind == TermKind::surface) columns.push_back(basis.term.second_column);
-  }
-  std::ranges::sort(columns);
-  columns.erase(std::ranges::unique(columns).begin(), columns.end());
-  return columns;
-}
-
 }  // namespace
-
-Column NoiseSizes::at(const MatrixView& x, Index begin, Index count) const {
-  Column factors = Column::Ones(count);
-  for (const auto& [column, profile] : profiles)
-    factors *= x.col(column).segment(begin, count).array().unaryExpr(std::cref(profile));
-  return factors;
-}
 
 AdditiveNoise::AdditiveNoise(const AdditiveProblem& problem, const ReweightedFit& fit,
                              std::optional<Index> time, Workers& workers)
     : problem_(problem), time_(time) {
   constexpr Index kManyRows = 100'000;
   if (!time) return;
-  // A stretch of time tells whether all the rows are worth sorting.
-  if (problem.rows.size() > kManyRows) {
-    examine(middle_stretch(problem.rows, *time), fit, workers);
-    if (std::exchange(correlation_, 0) == 0) return;
+  const Observations rows = with_known_time(problem.rows, *time);
+  if (rows.size() < kFewestRows) return;
+  // A stretch of time tells whether all the rows are worth sorting, unless it has few times.
+  if (rows.size() > kManyRows) {
+    constexpr Index kEnoughTimes = 1000;
+    examine(middle_stretch(rows, *time), fit, workers);
+    if (!in_order_ && times_ >= kEnoughTimes) return;
   }
-  examine(problem.rows, fit, workers);
+  examine(rows, fit, workers);
 }
 
 void AdditiveNoise::examine(const Observations& rows, const ReweightedFit& fit, Workers& workers) {
+  // Fewer are doses or waves of a survey, whose means a curve may miss with no noise to blame.
+  constexpr Index kFewestRepeatedTimes = 30;
+  in_order_.reset();
+  correlation_ = decay_ = 0;
+  sharing_ = {};
   const SortedAxis axis(rows.x.col(time_.value_or(0)).data(), rows.size(), workers);
-  if (axis.has_ties() || rows.size() < kFewestRows) return;
-  std::vector<Index> order(rows.size());
-  for (Index i = 0; i < rows.size(); ++i) order[i] = axis.input_row(i);
+  times_ = axis.sites();
+  if (times_ < (axis.has_ties() ? kFewestRepeatedTimes : kFewestRows)) return;
 
   // A trend takes up some of the noise, so the series that is examined keeps the trend.
   Eigen::VectorXd others = fit.coefficients;
@@ -79,35 +67,69 @@ void AdditiveNoise::examine(const Observations& rows, const ReweightedFit& fit, 
     others(problem_.coordinates.of_term(term)).setZero();
     has_trend = true;
   }
-  const Eigen::ArrayXd series = rows.y.array() - problem_.links(rows, others, workers);
+  const Eigen::ArrayXd weights = rows.all_weights();
+  const auto by_time = [&](const Eigen::VectorXd& coefficients) {
+    const Eigen::ArrayXd left = rows.y.array() - problem_.links(rows, coefficients, workers);
+    const Rows along_time{{rows.x.col(time_.value_or(0)).data(), rows.size(), 1},
+                          left.data(),
+                          weights.data(),
+                          weights.data()};
+    return OrderedResponse(axis, along_time, workers);
+  };
+  const auto standardized = [](const Sites& means) -> Eigen::ArrayXd {
+    return Eigen::ArrayXd::Map(means.y, means.size) *
+           Eigen::ArrayXd::Map(means.weight, means.size).sqrt();
+  };
+  const OrderedResponse series = by_time(others);
   if (has_trend) {
-    examine_beside_trend(axis, rows, series, workers);
+    examine_beside_trend(axis, series.sites, workers);
   } else {
-    examine_residuals((series * weights_of(rows).sqrt())(order));
+    examine_residuals(standardized(series.sites));
   }
-  if (correlation_ == 0) return;
   // No series has a faster decay than this.
-  decay_ = std::clamp(decay_, std::max(2 * correlation_ - 1, 0.0),
-                      1 - 1 / static_cast<double>(rows.size()));
+  decay_ =
+      std::clamp(decay_, std::max(2 * correlation_ - 1, 0.0), 1 - 1 / static_cast<double>(times_));
+  if (axis.has_ties()) {
+    const OrderedResponse residuals = by_time(fit.coefficients);
+    examine_sharing(standardized(residuals.sites), residuals.squares_within_sites(axis),
+                    rows.size());
+  }
+  if (correlation_ == 0 && sharing_.of_mean == 1) return;
+  std::vector<Index> order(rows.size());
+  for (Index i = 0; i < rows.size(); ++i) order[i] = axis.input_row(i);
   in_order_.emplace(std::ranges::is_sorted(order) ? rows : rows.subset(order));
 }
 
-void AdditiveNoise::examine_beside_trend(const SortedAxis& axis, const Observations& rows,
-                                         const Eigen::ArrayXd& series, Workers& workers) {
+void AdditiveNoise::examine_beside_trend(const SortedAxis& axis, const Sites& means,
+                                         Workers& workers) {
   constexpr double kDfOfStiffTrend = 4;
-  const Eigen::ArrayXd weights = weights_of(rows);
-  const Rows along_time{{rows.x.col(time_.value_or(0)).data(), rows.size(), 1},
-                        series.data(),
-                        weights.data(),
-                        weights.data()};
-  const SerialTraits traits = examine_series(axis, along_time, workers);
+  const Rows series{{axis.site_x(), times_, 1}, means.y, means.weight, means.weight};
+  const SerialTraits traits =
+      examine_series(SortedAxis(axis.site_x(), times_, workers), series, workers);
   if (!traits.correlated_noise) return;
   const EffectiveNoise& noise = *traits.correlated_noise;
-  correlation_ = std::min(noise.correlation(), 1 - 1 / static_cast<double>(series.size()));
+  correlation_ = std::min(noise.correlation(), 1 - 1 / static_cast<double>(times_));
   detail_ = traits.detail;
   const double inflation =
-      noise.variance(kDfOfStiffTrend) / noise.variance(static_cast<double>(series.size()));
+      noise.variance(kDfOfStiffTrend) / noise.variance(static_cast<double>(times_));
   decay_ = 1 - 2 * correlation_ / std::max(inflation - 1, 1e-3);
+}
+
+void AdditiveNoise::examine_sharing(const Eigen::ArrayXd& means, double squares_within,
+                                    Index rows) {
+  constexpr double kBeyondChance = 3;
+  constexpr double kLargestRatio = 1e8;
+  const auto times = static_cast<double>(times_);
+  const double repeats = static_cast<double>(rows) - times;
+  // Steps keep what a smooth term has taken out of the residuals themselves.
+  const double between = std::max(
+      means.square().mean(),
+      (means.tail(times_ - 1) - means.head(times_ - 1)).square().mean() / (2 - 2 * correlation_));
+  const double ratio = std::min(between / (squares_within / repeats), kLargestRatio);
+  if (!(std::log(ratio) > kBeyondChance * std::sqrt(3 / times + 2 / repeats))) return;
+  const double rows_a_time = static_cast<double>(rows) / times;
+  const double own = 1 / (1 + (ratio - 1) / rows_a_time);
+  sharing_ = {.own = own, .of_mean = own * ratio};
 }
 
 void AdditiveNoise::examine_residuals(const Eigen::ArrayXd& residuals) {
@@ -136,55 +158,91 @@ void AdditiveNoise::examine_residuals(const Eigen::ArrayXd& residuals) {
 NoiseSizes AdditiveNoise::sizes(const ReweightedFit& fit, Workers& workers) const {
   constexpr Index kRows = 4096;
   const Observations sample = problem_.rows.sample(kRows);
-  const std::vector<Index> columns = ordered_columns(problem_.layout, time_);
   Eigen::ArrayXd squares =
-      weights_of(sample) *
+      sample.all_weights() *
       (sample.y.array() - problem_.links(sample, fit.coefficients, workers)).square();
   const double before = squares.mean();
   const double share =
       static_cast<double>(sample.size()) / static_cast<double>(problem_.rows.size());
   const double dependence = 1 + share * 2 * correlation_ * correlation_ / (1 - decay_ * decay_);
-  NoiseSizes sizes;
-  for (const auto& [j, profile] :
-       find_profiles(sample.x(Eigen::indexing::all, columns), squares, dependence, workers))
-    sizes.profiles.emplace_back(columns[j], profile.factors());
+  const bool has_all_times = time_ && !problem_.rows.x.col(*time_).hasNaN();
+  NoiseSizes sizes = NoiseSizes::find(problem_.layout, has_all_times ? time_ : std::nullopt,
+                                      sample.x, squares, dependence, workers);
   if (!sizes.profiles.empty()) sizes.profiles[0].second.y *= squares.mean() / before;
   return sizes;
 }
 
 Eigen::MatrixXd AdditiveNoise::score_covariance(const NoiseSizes& sizes, Workers& workers) const {
-  const Observations& rows = in_order_ ? *in_order_ : problem_.rows;
-  const ModelMatrix matrix(problem_.layout, rows.x);
-  const auto variances = [&](const Chunk& chunk) -> Column {
-    return rows.weights_in(chunk.begin, chunk.count) * sizes.at(rows.x, chunk.begin, chunk.count);
-  };
-  Eigen::MatrixXd products = matrix
-                                 .normal_equations(
-                                     [&](const Chunk& chunk) {
-                                       return RowSums{Column::Zero(chunk.count), variances(chunk)};
-                                     },
-                                     workers)
-                                 .gram;
-  if (correlation_ > 0) {
-    constexpr double kAboveSubnormal = 1e-200;
-    Eigen::ArrayXd past = Eigen::ArrayXd::Zero(products.rows());  // The earlier rows, decayed
-    Eigen::ArrayXXd lagged = Eigen::ArrayXXd::Zero(products.rows(), products.rows());
-    const auto add_rows = [&](const Chunk& chunk) {
-      const Column deviations = variances(chunk).sqrt();
-      for (Index i = 0; i < chunk.count; ++i) {
-        for (const Segment& segment : chunk.segments) {
-          for (int k = 0; k < segment.width; ++k)
-            lagged.col(segment.first[i] + k) += deviations[i] * segment.values(k, i) * past;
-        }
-        past = decay_ * past + kAboveSubnormal;
-        for (const Segment& segment : chunk.segments)
-          past.segment<4>(segment.first[i]) += deviations[i] * segment.values.col(i).array();
-      }
+  const auto compute = [&] {
+    const Observations& rows = problem_.rows;
+    const auto work = [&](const Chunk& chunk) {
+      return RowSums{Column::Zero(chunk.count), rows.weights_in(chunk.begin, chunk.count) *
+                                                    sizes.at(rows.x, chunk.begin, chunk.count)};
     };
-    matrix.for_chunks_in_order(add_rows, workers);
-    products += correlation_ * (lagged + lagged.transpose()).matrix();
-  }
-  return problem_.coordinates.reduce_both_sides(products, workers);
+    Eigen::MatrixXd products = sharing_.own * problem_.matrix.normal_equations(work, workers).gram;
+    if (in_order_) products += products_along_time(*in_order_, sizes, workers);
+    return problem_.coordinates.reduce_both_sides(products, workers);
+  };
+  return sizes.profiles.empty() ? even_score_covariance_.get(compute) : compute();
+}
+
+// With u the sum of one time's rows over the root of their weight, that is the sum over the times
+// of u u' times what the rows share, and of u u' across times under the correlation.
+Eigen::MatrixXd AdditiveNoise::products_along_time(const Observations& rows,
+                                                   const NoiseSizes& sizes,
+                                                   Workers& workers) const {
+  constexpr double kAboveSubnormal = 1e-200;
+  const ModelMatrix matrix(problem_.layout, rows.x);
+  const double* time = rows.x.col(time_.value_or(0)).data();
+  const double shared = sharing_.of_mean - sharing_.own;
+  const Index size = problem_.layout.dense;
+  Eigen::ArrayXXd half = Eigen::ArrayXXd::Zero(size, size);
+  Eigen::ArrayXd past = Eigen::ArrayXd::Zero(size);  // The earlier times' u, decayed
+  Eigen::ArrayXd present = past;
+  std::vector<Index> touched;  // The elements of the present u that are not zero
+  double weight = 0;
+  const auto close_time = [&] {
+    const double scale = 1 / std::sqrt(weight);
+    const double lagged = sharing_.of_mean * correlation_;
+    for (const Index k : touched) present[k] *= scale;
+    for (const Index k : touched) {
+      half.col(k) += present[k] * lagged * past;
+      if (shared > 0) half.col(k) += present[k] * shared / 2 * present;
+    }
+    past = decay_ * past + kAboveSubnormal;
+    for (const Index k : touched) past[k] += std::exchange(present[k], 0);
+    touched.clear();
+    weight = 0;
+  };
+  const auto add_rows = [&](const Chunk& chunk) {
+    const Column weights = rows.weights_in(chunk.begin, chunk.count);
+    const Column pulls = weights * sizes.at(rows.x, chunk.begin, chunk.count).sqrt();
+    for (Index i = 0, row = chunk.begin; i < chunk.count; ++i, ++row) {
+      weight += weights[i];
+      for (const Segment& segment : chunk.segments) {
+        for (int k = 0; k < segment.width; ++k) {
+          const Index column = segment.first[i] + k;
+          if (present[column] == 0) touched.push_back(column);
+          present[column] += pulls[i] * segment.values(k, i);
+          // A sum that is exactly zero must still count as touched.
+          if (present[column] == 0) present[column] = kAboveSubnormal;
+        }
+      }
+      if (row + 1 == rows.size() || time[row + 1] != time[row]) close_time();
+    }
+  };
+  matrix.for_chunks_in_order(add_rows, workers);
+  return half + half.transpose();
+}
+
+double AdditiveNoise::correlation() const {
+  if (!in_order_) return 0;
+  const double rows_a_time = static_cast<double>(in_order_->size()) / static_cast<double>(times_);
+  return std::max(correlation_, (sharing_.of_mean - sharing_.own) / rows_a_time);
+}
+
+double AdditiveNoise::independent_stretches() const {
+  return static_cast<double>(times_) * (1 - correlation_) / (correlation_ > 0 ? 20 : 1);
 }
 
 // At REML's choice, each penalty's size over the dispersion equals its degrees of freedom, which
@@ -196,7 +254,7 @@ void AdditiveNoise::adjust_lams(ReweightedFit& fit, Workers& workers) const {
   constexpr double kEagerness = 1.5;  // The plain update creeps.
   constexpr double kLongestStep = 3;
   const Penalties& penalties = problem_.coordinates.penalties();
-  if (correlation_ == 0 || !penalties.is_searched()) return;
+  if (!in_order_ || !penalties.is_searched()) return;
   const Eigen::MatrixXd covariance = score_covariance({}, workers);
   const LamRange range(fit.equations, penalties);
   const auto rows = static_cast<double>(problem_.rows.size());

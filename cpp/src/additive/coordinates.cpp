@@ -29,14 +29,17 @@ Eigen::MatrixXd complement_of(const Eigen::VectorXd& vector) {
 
 /// The penalty's eigenvectors among the coefficients that are orthogonal to `sums`, smoothest
 /// first.
-SymmetricEigen modes_of(const Margin& margin, int order, const Eigen::VectorXd& sums) {
+SymmetricEigen modes_of(const Margin& margin, int order, const Eigen::VectorXd& sums,
+                        Workers& workers) {
   constexpr double kLeastShare = 1e-15;
   const Eigen::MatrixXd allowed = complement_of(sums);
-  const Eigen::MatrixXd differences = allowed.transpose() * difference_columns(margin, order);
-  SymmetricEigen modes = symmetric_eigen(differences * differences.transpose());
+  const Eigen::MatrixXd differences =
+      product(allowed.transpose(), difference_columns(margin, order), workers);
+  SymmetricEigen modes =
+      symmetric_eigen(product(differences, differences.transpose(), workers), workers);
   modes.values = modes.values.cwiseMax(kLeastShare * modes.values.maxCoeff());
   modes.values.head(std::max<Index>(differences.rows() - differences.cols(), 0)).setZero();
-  modes.vectors = allowed * modes.vectors;
+  modes.vectors = product(allowed, modes.vectors, workers);
   return modes;
 }
 
@@ -54,7 +57,8 @@ Eigen::MatrixXd shape_columns(const Margin& margin, Shape shape) {
 
 }  // namespace
 
-Coordinates::Coordinates(const Layout& layout, const Eigen::VectorXd& column_sums, double prior)
+Coordinates::Coordinates(const Layout& layout, const Eigen::VectorXd& column_sums, double prior,
+                         Workers& workers)
     : layout_(layout), ranges_(layout.terms.size()) {
   add_block(0, Eigen::MatrixXd::Ones(1, 1));
   for (Index term = 0; term < std::ssize(ranges_); ++term) {
@@ -63,9 +67,9 @@ Coordinates::Coordinates(const Layout& layout, const Eigen::VectorXd& column_sum
     const Eigen::VectorXd sums = column_sums.segment(basis.first, basis.size());
     const Index first = dense_;
     if (basis.term.kind == TermKind::smooth) {
-      add_smooth(term, sums);
+      add_smooth(term, sums, workers);
     } else if (basis.term.kind == TermKind::surface) {
-      add_surface(term, sums);
+      add_surface(term, sums, workers);
     } else if (basis.term.shrink == true) {
       add_block(basis.first, Eigen::MatrixXd::Identity(basis.size(), basis.size()));
       add_penalty(term, first, Eigen::ArrayXd::Ones(basis.size()), basis.term.lam);
@@ -115,7 +119,7 @@ void Coordinates::add_factor(Index first_column, const Eigen::VectorXd& counts) 
   add_block(first_column, std::move(map));
 }
 
-void Coordinates::add_smooth(Index term, const Eigen::VectorXd& sums) {
+void Coordinates::add_smooth(Index term, const Eigen::VectorXd& sums, Workers& workers) {
   const TermBasis& basis = layout_.terms[term];
   const Term& options = basis.term;
   const Margin& margin = basis.margins[0];
@@ -123,7 +127,7 @@ void Coordinates::add_smooth(Index term, const Eigen::VectorXd& sums) {
   const Index distinct = margin.distinct_splines();
   Eigen::VectorXd total = Eigen::VectorXd::Zero(distinct);
   for (Index j = 0; j < basis.levels * size; ++j) total[j % size % distinct] += sums[j];
-  const auto [weights, vectors] = modes_of(margin, options.penalty_order, total);
+  const auto [weights, vectors] = modes_of(margin, options.penalty_order, total, workers);
   Eigen::MatrixXd map(size, vectors.cols());
   for (Index j = 0; j < size; ++j) map.row(j) = vectors.row(j % distinct);
 
@@ -133,19 +137,20 @@ void Coordinates::add_smooth(Index term, const Eigen::VectorXd& sums) {
     const Index unpenalized = (weights.array() == 0).count();
     if (options.shrink == true && !options.lam)
       add_penalty(term, first, Eigen::ArrayXd::Ones(unpenalized), {});
-    if (options.shape.slope != 0 || options.shape.curvature != 0)
-      constrained_.emplace_back(first, map.transpose() * shape_columns(margin, options.shape));
+    if (options.shape.is_set())
+      constrained_.emplace_back(
+          first, product(map.transpose(), shape_columns(margin, options.shape), workers));
   }
   if (basis.has_level_means) add_factor(basis.first + basis.levels * size, sums.tail(basis.levels));
 }
 
 /// The products of each column's modes, the constant among them, diagonalise both penalties.
-void Coordinates::add_surface(Index term, const Eigen::VectorXd& sums) {
+void Coordinates::add_surface(Index term, const Eigen::VectorXd& sums, Workers& workers) {
   const TermBasis& basis = layout_.terms[term];
   const auto with_constant = [&](const Margin& margin) {
     const Index size = margin.splines().size();
     const Eigen::VectorXd constant = Eigen::VectorXd::Ones(size).normalized();
-    const auto [values, vectors] = modes_of(margin, basis.term.penalty_order, constant);
+    const auto [values, vectors] = modes_of(margin, basis.term.penalty_order, constant, workers);
     SymmetricEigen all{Eigen::VectorXd(size), Eigen::MatrixXd(size, size)};
     all.values << 0, values;
     all.vectors << constant, vectors;

@@ -12,7 +12,8 @@ namespace planish::detail {
 class Coordinates {
  public:
   /// `column_sums` are those of the model matrix. `prior` is a ridge on all but the intercept.
-  Coordinates(const Layout& layout, const Eigen::VectorXd& column_sums, double prior);
+  Coordinates(const Layout& layout, const Eigen::VectorXd& column_sums, double prior,
+              Workers& workers);
 
   [[nodiscard]] Index size() const { return dense_ + layout_.levels; }
   [[nodiscard]] const Penalties& penalties() const { return penalties_; }
@@ -50,8 +51,8 @@ class Coordinates {
   void add_penalty(Index term, Index first, const Eigen::ArrayXd& weights,
                    std::optional<double> given);
   void add_factor(Index first_column, const Eigen::VectorXd& counts);
-  void add_smooth(Index term, const Eigen::VectorXd& sums);
-  void add_surface(Index term, const Eigen::VectorXd& sums);
+  void add_smooth(Index term, const Eigen::VectorXd& sums, Workers& workers);
+  void add_surface(Index term, const Eigen::VectorXd& sums, Workers& workers);
 
   const Layout& layout_;
   std::vector<Block> blocks_;

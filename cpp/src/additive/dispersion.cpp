@@ -25,17 +25,19 @@ double climb(const Function& function, double from, double least, double most) {
   return at;
 }
 
-/// The standard deviation of normal noise with the same median deviation. Where many y tie, as
-/// amounts of rain do at zero, that could be nothing, and the mean deviation bounds it.
-double robust_scale(const VectorView& y, const Eigen::ArrayXd& fitted) {
-  const auto middle = [&](const Eigen::ArrayXd& values) {
-    return order_statistic(values.data(), values.size(), values.size() / 2);
-  };
-  const Eigen::ArrayXd residuals = y.array() - fitted;
-  const Eigen::ArrayXd deviations = (residuals - middle(residuals)).abs();
-  const Index ties =
-      std::max((y.array() == middle(y)).count(), (y.array() == y.minCoeff()).count());
-  return std::max(1.48 * middle(deviations), 4 * ties > y.size() ? deviations.mean() : 0);
+double middle_of(const Eigen::ArrayXd& values) {
+  return order_statistic(values.data(), values.size(), values.size() / 2);
+}
+
+bool are_many_tied(const Eigen::ArrayXd& y) {
+  return 4 * std::max((y == middle_of(y)).count(), (y == y.minCoeff()).count()) > y.size();
+}
+
+/// The standard deviation of normal noise with the same median deviation. Where many y tie, that
+/// could be nothing, and the mean deviation bounds it.
+double robust_scale(const Eigen::ArrayXd& residuals, bool has_tied_y) {
+  const Eigen::ArrayXd deviations = (residuals - middle_of(residuals)).abs();
+  return std::max(1.48 * middle_of(deviations), has_tied_y ? deviations.mean() : 0);
 }
 
 }  // namespace
@@ -50,10 +52,12 @@ DispersionEstimate::DispersionEstimate(const Observations& rows, const Loss& los
     : rows_(static_cast<double>(rows.size())),
       is_estimated_((loss.family != Family::binomial && loss.family != Family::poisson) ||
                     (allows_overdispersion && can_be_overdispersed(rows, loss))),
-      sample_(is_estimated_ ? rows.sample(kSampledRows) : rows) {}
+      sample_(is_estimated_ ? rows.sample(kSampledRows) : rows),
+      has_tied_y_(loss.quantile && are_many_tied(sample_.y)) {}
 
-double DispersionEstimate::update(const Eigen::ArrayXd& links, double df, Loss& loss) const {
-  if (loss.quantile) return for_quantile(links, df, loss);
+double DispersionEstimate::update(const Eigen::ArrayXd& links, double df, const NoiseSizes& sizes,
+                                  Loss& loss) const {
+  if (loss.quantile) return for_quantile(links, df, sizes, loss);
   if (loss.family == Family::gamma) {
     return climb(
         [&](double dispersion) { return restricted_likelihood(links, df, loss, dispersion); },
@@ -68,15 +72,40 @@ double DispersionEstimate::update(const Eigen::ArrayXd& links, double df, Loss& 
   return 1;
 }
 
+NoiseSizes DispersionEstimate::sizes_about_quantile(const Layout& layout,
+                                                    const Eigen::ArrayXd& links,
+                                                    Workers& workers) const {
+  constexpr Index kMostRows = 2048;
+  // Quieter stretches would make the density, and so the smoothing, of all the rows their own.
+  constexpr double kQuietest = 1.0 / 16;
+  if (has_tied_y_) return {};
+  const Eigen::VectorXd residuals = sample_.y - links.matrix();
+  const Observations some = Observations(sample_.x, residuals, {}).sample(kMostRows);
+  // Sizes in the place of squares, since a quantile is often asked of heavy tails.
+  Eigen::ArrayXd distances = some.y.cwiseAbs();
+  NoiseSizes sizes = NoiseSizes::find(layout, std::nullopt, some.x, distances, 1, workers);
+  for (auto& [column, profile] : sizes.profiles) profile.y = profile.y.max(kQuietest).square();
+  return sizes;
+}
+
 // A fit to the check loss varies as a mean would whose noise has the variance q (1 - q) / f^2, with
 // f the density at the quantile q. The loss's curvature is f, which leaves the rest as its
 // dispersion.
-double DispersionEstimate::for_quantile(const Eigen::ArrayXd& links, double df, Loss& loss) const {
+double DispersionEstimate::for_quantile(const Eigen::ArrayXd& links, double df,
+                                        const NoiseSizes& sizes, Loss& loss) const {
   constexpr double kSoftness = 0.8;
   constexpr double kLeastDf = 8;
   constexpr double kLeastShareOfSize = 1e-9;
-  const double level = loss.quantile.value_or(0);
-  const double scale = std::max({robust_scale(sample_.y, links),
+  Eigen::ArrayXd residuals = sample_.y.array() - links;
+  Eigen::ArrayXd row_sizes = Eigen::ArrayXd::Ones(1);
+  if (!sizes.profiles.empty()) {
+    row_sizes.resize(residuals.size());
+    sample_.for_chunks([&](Index begin, Index count) {
+      row_sizes.segment(begin, count) = sizes.at(sample_.x, begin, count).sqrt();
+    });
+    residuals /= row_sizes;
+  }
+  const double scale = std::max({robust_scale(residuals, has_tied_y_),
                                  kLeastShareOfSize * sample_.y.cwiseAbs().maxCoeff(), 1e-100});
   const double softness = kSoftness * scale * std::cbrt(std::max(df, kLeastDf) / rows_);
   // Steps keep Newton's method near its last solution, and a small change is not worth a new loss.
@@ -85,16 +114,18 @@ double DispersionEstimate::for_quantile(const Eigen::ArrayXd& links, double df, 
   } else if (std::abs(std::log(softness / loss.softness)) > 0.25) {
     loss.softness = std::max(softness, loss.softness / 4);
   }
+  loss.usual_weight = 0;
   double weight = 0;
   double squared_weight = 0;
   sample_.for_chunks([&](Index begin, Index count) {
     const Column weights = sample_.weights_in(begin, count);
-    weight += (weights * loss.at(sample_.y_in(begin, count), links.segment(begin, count))
-                             .weight.max(1e-4 / loss.softness))
-                  .sum();
+    weight +=
+        (weights * sizes.loss_at(loss, sample_, begin, links.segment(begin, count)).weight).sum();
     squared_weight += weights.square().sum();
   });
-  return level * (1 - level) / 4 * squared_weight / weight;
+  if (!has_tied_y_)
+    loss.usual_weight = weight / row_sizes.inverse().mean() / sample_.all_weights().sum();
+  return loss.score_variance() * squared_weight / weight;
 }
 
 double DispersionEstimate::pearson(const Eigen::ArrayXd& links, double df, const Loss& loss) const {

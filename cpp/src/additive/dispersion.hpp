@@ -1,6 +1,6 @@
 #pragma once
 
-#include "additive/observations.hpp"
+#include "additive/noise_sizes.hpp"
 
 namespace planish::detail {
 
@@ -21,10 +21,15 @@ class DispersionEstimate {
   [[nodiscard]] const Observations& sample() const { return sample_; }
 
   /// Gives the dispersion, from the fit at the sample's rows. It sets the loss's theta or softness.
-  double update(const Eigen::ArrayXd& links, double df, Loss& loss) const;
+  double update(const Eigen::ArrayXd& links, double df, const NoiseSizes& sizes, Loss& loss) const;
+
+  /// How the scatter about a quantile's fit at the sample's rows changes along the columns.
+  [[nodiscard]] NoiseSizes sizes_about_quantile(const Layout& layout, const Eigen::ArrayXd& links,
+                                                Workers& workers) const;
 
  private:
-  [[nodiscard]] double for_quantile(const Eigen::ArrayXd& links, double df, Loss& loss) const;
+  [[nodiscard]] double for_quantile(const Eigen::ArrayXd& links, double df, const NoiseSizes& sizes,
+                                    Loss& loss) const;
   [[nodiscard]] double pearson(const Eigen::ArrayXd& links, double df, const Loss& loss) const;
   /// The log-likelihood, less what fitting these df gains by chance.
   [[nodiscard]] double restricted_likelihood(const Eigen::ArrayXd& links, double df,
@@ -33,6 +38,7 @@ class DispersionEstimate {
   double rows_;
   bool is_estimated_;
   Observations sample_;
+  bool has_tied_y_;  ///< For a quantile, whether many y are equal, as amounts of rain are at zero
 };
 
 }  // namespace planish::detail

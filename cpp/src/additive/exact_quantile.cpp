@@ -43,7 +43,7 @@ class InteriorPoint {
         penalty_(2 * coordinates_.penalties().at(fit.lams)),
         outside_pull_(std::move(outside_pull)),
         workers_(workers),
-        weights_(ArrayXd::NullaryExpr(rows.size(), [&](Index i) { return rows.weight(i); })),
+        weights_(rows.all_weights()),
         coefficients_(fit.coefficients) {
     // Rows far from the fit start near their bounds, with all products alike.
     const ArrayXd residuals = rows.y.array() - problem.links(rows, coefficients_, workers);
@@ -167,6 +167,10 @@ void sharpen_quantile(const AdditiveProblem& problem, ReweightedFit& fit, Worker
   const double level = fit.loss.quantile.value_or(0);
   const ArrayXd residuals = rows.y.array() - problem.links(rows, fit.coefficients, workers);
   ArrayXd distances = residuals.abs();
+  if (!fit.sizes.profiles.empty())
+    rows.for_chunks([&](Index begin, Index count) {
+      distances.segment(begin, count) /= fit.sizes.at(rows.x, begin, count).sqrt();
+    });
   double reach = 2 * fit.loss.softness;
   for (int round = 0;; ++round) {
     if (rows.size() <= kFewRows || round == kRoundsWithSomeRows) reach = HUGE_VAL;
@@ -179,7 +183,10 @@ void sharpen_quantile(const AdditiveProblem& problem, ReweightedFit& fit, Worker
       return RowSums{(distances.segment(chunk.begin, chunk.count) <= reach)
                          .select(0, dual * rows.weights_in(chunk.begin, chunk.count))};
     };
-    if (near.empty()) continue;
+    if (near.empty()) {
+      reach *= 3;
+      continue;
+    }
     const Observations some = rows.subset(near);
     InteriorPoint solver(
         problem, some, fit,
@@ -191,6 +198,7 @@ void sharpen_quantile(const AdditiveProblem& problem, ReweightedFit& fit, Worker
         distances > reach && after * residuals < 0;
     if (some.size() == rows.size() || (converged && !is_wrong.any())) {
       fit.coefficients = solver.coefficients();
+      // This is the minimum at the lams, whether or not those had settled.
       fit.converged = converged;
       return;
     }

@@ -28,11 +28,16 @@ struct Logistic {
   Column derivative;
 };
 
-Working check_loss(const Column& residual, double level, double softness) {
+Working check_loss(const Column& residual, double level, double softness, double usual_weight) {
   if (softness == 0) return {(level * residual).max((level - 1) * residual), {}, {}};
+  // Without a floor, a stretch whose rows are all far from the fit would send it anywhere.
+  constexpr double kLeastCurvature = 2e-4;
+  constexpr double kUsualShare = 0.35;
+  const double share = usual_weight > 0 ? kUsualShare : 0;
   const Logistic below(-residual / softness);
-  return {level * residual + softness * below.integral, (level - below.value) / 2,
-          below.derivative / (2 * softness)};
+  return {
+      level * residual + softness * below.integral, (level - below.value) / 2,
+      (1 - share) / (2 * softness) * below.derivative.max(kLeastCurvature) + share * usual_weight};
 }
 
 }  // namespace
@@ -52,7 +57,7 @@ void Loss::check(const VectorView& y) const {
 }
 
 Working Loss::at(const Column& y, const Column& link) const {
-  if (quantile) return check_loss(y - link, *quantile, softness);
+  if (quantile) return check_loss(y - link, *quantile, softness, usual_weight);
   if (family == Family::gaussian) return {(y - link).square(), y - link, Column::Ones(y.size())};
   if (family == Family::binomial) {
     const Logistic chance(link);

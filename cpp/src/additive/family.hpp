@@ -22,9 +22,17 @@ struct Loss {
   double theta = 1;  ///< For the negative binomial
   /// For a quantile, the scale of the logistic kernel that rounds the corner of its loss; or zero
   double softness = 0;
+  /// For a quantile, the working weight of an average row; or zero. Few rows lie near an outer
+  /// quantile, so their own weights alone would favour a curve that hugs them or that misses all.
+  double usual_weight = 0;
 
   /// Whether one step of Newton's method is exact.
   [[nodiscard]] bool is_quadratic() const { return family == Family::gaussian && !quantile; }
+
+  /// For a quantile, the variance of a row's score.
+  [[nodiscard]] double score_variance() const {
+    return quantile.value_or(0) * (1 - quantile.value_or(0)) / 4;
+  }
 
   /// Throws, with the row, for a y that the family cannot give.
   void check(const VectorView& y) const;

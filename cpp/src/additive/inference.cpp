@@ -3,7 +3,7 @@
 #include "additive/dispersion.hpp"
 #include "penalized/sign_constraints.hpp"
 #include "support/dense.hpp"
-#include "support/student_t.hpp"
+#include "support/distributions.hpp"
 
 namespace planish::detail {
 namespace {
@@ -20,8 +20,8 @@ class Inference {
         expanded_(coordinates_.expand(fit.coefficients, workers)) {
     const Projection projection =
         project(solution_.system, solution_.coefficients, coordinates_.constraints(), workers);
-    // That is the diagonal of V X'WX. A constraint that binds takes away its own share of it.
-    df_ = 1 - inverse_.diagonal * solution_.system.penalty();
+    // A constraint that binds takes away its own share.
+    df_ = inverse_.df;
     if (projection.lost_freedom.cols() == 0) return;
     const Eigen::MatrixXd lost = projection.lost_freedom.topRows(fit.equations.dense());
     df_.head(lost.rows()) -=
@@ -36,18 +36,20 @@ class Inference {
   AdditiveFit run(const std::optional<AdditiveNoise>& noise, Errors errors) {
     summarize(errors);
     const bool is_automatic = errors == Errors::automatic;
-    NoiseSizes sizes = noise ? noise->sizes(fit_, workers_) : NoiseSizes{};
-    summary_.correlation = noise ? noise->correlation() : 0;
+    NoiseSizes sizes = noise ? noise->sizes(fit_, workers_) : fit_.sizes;
+    summary_.correlation = noise                      ? noise->correlation()
+                           : fit_.loss.is_quadratic() ? std::nan("")
+                                                      : 0;
     summary_.size_varies = !sizes.profiles.empty();
     covariance_ = summary_.dispersion * inverse_.dense;
     const bool is_dense = problem_.layout.levels == 0;
     if (noise && is_automatic && (summary_.correlation > 0 || summary_.size_varies)) {
-      allow_for_noise(noise->score_covariance(sizes, workers_));
+      allow_for_noise(*noise, sizes);
     } else if (fit_.loss.quantile && is_dense) {
       covariance_ =
           sandwich(quantile_score_covariance(), summary_.dispersion * solution_.system.penalty());
     }
-    if (!is_automatic) sizes = {};
+    if (!is_automatic && noise) sizes = {};
 
     std::vector<TermSummary> terms(problem_.layout.terms.size());
     Eigen::VectorXd new_level_variances = Eigen::VectorXd::Zero(std::ssize(terms));
@@ -62,8 +64,11 @@ class Inference {
     constexpr double kDigits = 7;
     const double resolution =
         loss.quantile ? std::pow(10, std::floor(std::log10(loss.softness)) - kDigits) : 0;
+    Layout layout = problem_.layout;
+    for (Index term = 0; term < std::ssize(terms); ++term)
+      layout.terms[term].term = terms[term].term;
     return {problem_.rows.x.cols(),
-            problem_.layout,
+            std::move(layout),
             loss,
             expanded_,
             coordinates_.expand(solution_.system, covariance_, summary_.dispersion, workers_),
@@ -135,19 +140,19 @@ class Inference {
     return product(product(inverse_.dense, middle, workers_), inverse_.dense, workers_);
   }
 
-  void allow_for_noise(const Eigen::MatrixXd& score_covariance) {
+  void allow_for_noise(const AdditiveNoise& noise, const NoiseSizes& sizes) {
+    const Eigen::MatrixXd score_covariance = noise.score_covariance(sizes, workers_);
     const Eigen::MatrixXd influence = product(inverse_.dense, score_covariance, workers_);
     const Eigen::ArrayXd noisy_df = influence.diagonal();
     if (summary_.correlation > 0) {
       summary_.dispersion =
           summary_.deviance / std::max(summary_.rows - noisy_df.sum(), summary_.rows / 4);
-      // The long-run variance is known only from as many independent stretches as there are.
       constexpr double kLeastDof = 8;
-      summary_.error_dof = std::max(summary_.rows * (1 - summary_.correlation) / 20, kLeastDof);
+      summary_.error_dof = std::max(noise.independent_stretches(), kLeastDof);
     }
     // A term that meets more noise is smoothed more, and so has more bias.
     Eigen::ArrayXd bias = solution_.system.penalty();
-    const Eigen::ArrayXd plain_df = 1 - inverse_.diagonal * solution_.system.penalty();
+    const Eigen::ArrayXd& plain_df = inverse_.df;
     for (Index term = 0; term < std::ssize(problem_.layout.terms); ++term) {
       const auto own = coordinates_.of_term(term);
       const double inflation = noisy_df(own).sum() / plain_df(own).sum();
@@ -157,12 +162,11 @@ class Inference {
   }
 
   [[nodiscard]] Eigen::MatrixXd quantile_score_covariance() const {
-    const double level = fit_.loss.quantile.value_or(0);
     const auto work = [&](const Chunk& chunk) {
       return RowSums{Column::Zero(chunk.count),
                      problem_.rows.weights_in(chunk.begin, chunk.count).square()};
     };
-    return level * (1 - level) / 4 *
+    return fit_.loss.score_variance() *
            coordinates_.reduce_both_sides(problem_.matrix.normal_equations(work, workers_).gram,
                                           workers_);
   }
@@ -195,6 +199,9 @@ class Inference {
     const TermBasis& basis = problem_.layout.terms[term];
     const auto own = coordinates_.of_term(term);
     TermSummary result{basis.term, std::max(df_(own).sum(), 0.0), std::nan("")};
+    // Ties among the quantiles of x can leave fewer B-splines than were asked for.
+    if (basis.term.kind == TermKind::smooth)
+      result.term.n_basis = basis.margins[0].distinct_splines();
     double searched = 0;
     for (Index j = fit_.lams.size() - 1; j >= 0; --j) {
       const DiagonalPenalty& part = coordinates_.penalties().parts[j];
@@ -204,7 +211,7 @@ class Inference {
     }
     const Eigen::ArrayXd penalty = solution_.system.penalty()(own);
     if (penalty.size() == 0) return result;
-    const double trace = (1 - inverse_.diagonal(own) * penalty).sum();
+    const double trace = inverse_.df(own).sum();
     const double overlap =
         basis.is_eliminated
             ? penalty.square().mean() * inverse_.squares_among_levels

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "additive/additive_fit.hpp"
+#include "additive/additive_noise.hpp"
+#include "additive/fitted_model.hpp"
 
 // What a fit says besides its coefficients. With V the inverse of the penalised normal equations
 // and M the covariance of the scores under the noise that was found, the coefficients' covariance

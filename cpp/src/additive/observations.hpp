@@ -18,6 +18,9 @@ class Observations {
 
   [[nodiscard]] Index size() const { return y.size(); }
   [[nodiscard]] double weight(Index row) const { return weight_at(weights_, row); }
+  [[nodiscard]] Eigen::ArrayXd all_weights() const {
+    return Eigen::ArrayXd::NullaryExpr(size(), [this](Index row) { return weight(row); });
+  }
   [[nodiscard]] bool has_offset() const { return offset_ != nullptr; }
   [[nodiscard]] Column y_in(Index begin, Index count) const { return y.segment(begin, count); }
   [[nodiscard]] Column weights_in(Index begin, Index count) const {

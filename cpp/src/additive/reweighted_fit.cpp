@@ -79,25 +79,35 @@ class Reweighting {
     if (!dispersion_->is_estimated()) return 0;
     const Loss before = fit_.loss;
     const Eigen::ArrayXd links = problem_.links(dispersion_->sample(), fit_.coefficients, workers_);
+    const bool has_new_sizes = fit_.loss.quantile && update_sizes(round, links);
     const double earlier =
-        std::exchange(fit_.dispersion, dispersion_->update(links, df_, fit_.loss));
+        std::exchange(fit_.dispersion, dispersion_->update(links, df_, fit_.sizes, fit_.loss));
     // The deviances before and after a change of the loss do not compare.
-    has_new_loss_ = before.theta != fit_.loss.theta || before.softness != fit_.loss.softness;
+    has_new_loss_ =
+        has_new_sizes || before.theta != fit_.loss.theta || before.softness != fit_.loss.softness;
     return std::abs(std::log(fit_.dispersion / earlier));
+  }
+
+  /// One rounding of the corner for all rows would push an outer quantile far from quiet noise.
+  /// That also hides how quiet it is, so noise that is found uneven is looked at again.
+  bool update_sizes(int round, const Eigen::ArrayXd& links) {
+    constexpr int kFirstLook = 2;
+    constexpr int kLastLook = 6;
+    const bool looks_again = !fit_.sizes.profiles.empty() && round <= kLastLook && round % 2 == 0;
+    if (round != kFirstLook && !looks_again) return false;
+    fit_.sizes = dispersion_->sizes_about_quantile(problem_.layout, links, workers_);
+    return looks_again || !fit_.sizes.profiles.empty();
   }
 
   [[nodiscard]] NormalEquations pass(const Eigen::VectorXd& coefficients) const {
     const Eigen::VectorXd expanded = coordinates_.expand(coefficients, workers_);
     const Observations& rows = problem_.rows;
-    const Loss& loss = fit_.loss;
-    // Without a floor, a stretch whose rows are all far from the fit would send it anywhere.
-    const double least_weight = loss.quantile ? 1e-4 / loss.softness : 0;
     const auto work = [&](const Chunk& chunk) {
       const Column weights = rows.weights_in(chunk.begin, chunk.count);
       const Working working =
-          loss.at(rows.y_in(chunk.begin, chunk.count),
-                  chunk.times(expanded) + rows.offset_in(chunk.begin, chunk.count));
-      return RowSums{weights * working.score, weights * working.weight.max(least_weight),
+          fit_.sizes.loss_at(fit_.loss, rows, chunk.begin,
+                             chunk.times(expanded) + rows.offset_in(chunk.begin, chunk.count));
+      return RowSums{weights * working.score, weights * working.weight,
                      (weights * working.deviance).sum()};
     };
     return coordinates_.reduce(problem_.matrix.normal_equations(work, workers_), workers_);
@@ -154,7 +164,7 @@ class Reweighting {
     // fit.
     constexpr double kManyRowsADf = 500;
     const InverseParts inverse(solution.system, workers_);
-    df_ = (1 - inverse.diagonal * solution.system.penalty()).sum();
+    df_ = inverse.df.sum();
     inverse_.reset();
     if (!fit_.loss.quantile && coordinates_.penalties().is_searched() &&
         static_cast<double>(problem_.rows.size()) < kManyRowsADf * df_)
@@ -206,7 +216,7 @@ AdditiveProblem::AdditiveProblem(std::vector<TermBasis> bases, const Observation
       layout(std::move(bases)),
       matrix(layout, rows.x),
       coordinates(layout, column_sums(matrix, workers),
-                  loss.family == Family::gaussian ? 0 : kVaguePrior) {}
+                  loss.family == Family::gaussian ? 0 : kVaguePrior, workers) {}
 
 Eigen::ArrayXd AdditiveProblem::links(const Observations& some, const Eigen::VectorXd& coefficients,
                                       Workers& workers) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "additive/coordinates.hpp"
-#include "additive/observations.hpp"
+#include "additive/noise_sizes.hpp"
 
 // Iteratively reweighted least squares. Each round makes one pass over the rows, chooses the lams
 // for the quadratic that results, and steps to its minimum under any shapes.
@@ -36,6 +36,7 @@ struct ReweightedFit {
   Eigen::VectorXd coefficients;
   Eigen::MatrixXd doubt{};  ///< As in `RemlChoice`
   double dispersion = 1;    ///< What the search assumed, unless the loss is quadratic
+  NoiseSizes sizes{};       ///< Those that a quantile's softness follows
   bool converged = true;
 
   /// The solution of the last pass's quadratic at the present lams.

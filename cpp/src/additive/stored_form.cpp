@@ -1,8 +1,9 @@
 // A fit as named arrays. The names and the order of the numbers are a format that pickles hold, so
-// fields may be added at the end of a list, and never moved. NaN stands for an option that is
+// a new field needs a new array that older pickles may lack. NaN stands for an option that is
 // unset.
 
-#include "additive/additive_fit.hpp"
+#include "additive/stored_form.hpp"
+
 #include "additive/term_choice.hpp"
 #include "support/check.hpp"
 
@@ -147,6 +148,9 @@ AdditiveFit from_stored_form(const Stored& stored) {
     term_fields(reader, bases[j], terms[j]);
     const Term& term = terms[j].term = bases[j].term;
     checked_terms({.terms = {term}}, columns);
+    require(term.kind >= TermKind::smooth && term.kind <= TermKind::random_effect &&
+                (bases[j].is_categorical() || !bases[j].is_eliminated),
+            "a stored term's kind", static_cast<int>(term.kind), "one that a fit can have");
     require(bases[j].levels >= 1, "stored levels", bases[j].levels, "at least 1");
     const int margins = term.kind == TermKind::surface ? 2 : term.kind == TermKind::smooth ? 1 : 0;
     for (int m = 0; m < margins; ++m)

@@ -1,5 +1,6 @@
 #include "additive/term_basis.hpp"
 
+#include "neighbors/ranks.hpp"
 #include "support/check.hpp"
 #include "support/lanes.hpp"
 
@@ -14,13 +15,19 @@ Eigen::Vector4d powers_of(double t, int derivative) {
   return powers;
 }
 
+/// Each row of `p` holds the ascending coefficients of one.
+PLANISH_INLINE Eigen::Vector4d cubics_at(const Eigen::Matrix4d& p, double t) {
+  return p.col(0) + t * (p.col(1) + t * (p.col(2) + t * p.col(3)));
+}
+
 void fill_levels(const TermBasis& basis, const double* codes, Index count, Index first,
                  double value, Segment& segment) {
   segment.width = 1;
   for (Index i = 0; i < count; ++i) {
     const int level = basis.level_of(codes[i]);
     segment.first[i] = static_cast<int>(first) + std::max(level, 0);
-    segment.values.col(i) = Eigen::Vector4d(level < 0 ? 0 * codes[i] : value, 0, 0, 0);
+    segment.values.col(i) =
+        Eigen::Vector4d(level < 0 ? zero_unless_missing(codes[i]) : value, 0, 0, 0);
   }
 }
 
@@ -56,8 +63,21 @@ bool Margin::fill_even(const double* x, Index count, Segment& segment) const {
     const int interval = std::min(static_cast<int>(places[i]), last);
     const double t = places[i] - interval;
     segment.first[i] = interval;
+    Eigen::Vector4d::Map(values + 4 * i) = cubics_at(p, t);
+  }
+  return true;
+}
+
+bool Margin::fill_uneven(const double* x, Index count, Segment& segment) const {
+  const std::vector<double>& knots = splines_.uneven_knots();
+  const auto points = Eigen::ArrayXd::Map(x, count);
+  if (!(points >= knots.front() && points <= knots.back()).all()) return false;
+  last_not_above(knots.data(), splines_.intervals(), x, count, segment.first.data());
+  double* values = segment.values.data();
+  for (Index i = 0; i < count; ++i) {
+    const double* ends = &knots[segment.first[i]];
     Eigen::Vector4d::Map(values + 4 * i) =
-        p.col(0) + t * (p.col(1) + t * (p.col(2) + t * p.col(3)));
+        cubics_at(polynomials_[segment.first[i]], (x[i] - ends[0]) / (ends[1] - ends[0]));
   }
   return true;
 }
@@ -65,14 +85,15 @@ bool Margin::fill_even(const double* x, Index count, Segment& segment) const {
 void Margin::fill(const double* x, Index count, int derivative, Segment& segment) const {
   segment.width = splines_.degree() + 1;
   const bool is_even = splines_.is_even();
-  if (is_even && derivative == 0 && fill_even(x, count, segment)) return;
+  if (derivative == 0 && (is_even ? fill_even(x, count, segment) : fill_uneven(x, count, segment)))
+    return;
   for (Index i = 0; i < count; ++i) {
     const auto [interval, t] =
         std::isnan(x[i]) ? BSplineBasis::Place{0, x[i]} : splines_.locate(folded(x[i]));
     const Eigen::Matrix4d& p = polynomials_[is_even ? 0 : interval];
     segment.first[i] = static_cast<int>(interval);
     const double inside = std::clamp(t, 0.0, 1.0);
-    Eigen::Vector4d powers = powers_of(inside, derivative).array() + 0 * t;
+    Eigen::Vector4d powers = powers_of(inside, derivative).array() + zero_unless_missing(t);
     if (derivative == 0 && t != inside) powers += (t - inside) * powers_of(inside, 1);
     if (derivative > 1 && !period_ && t != inside) powers *= 0;
     for (int order = 0; order < derivative; ++order) powers *= splines_.per_unit(interval);
@@ -115,7 +136,8 @@ void TermBasis::fill(const MatrixView& x, Index begin, Index count, const TermQu
     const double slope = query.derivative == 1 ? 1 / scale : 0;
     for (Index i = 0; i < count; ++i)
       segment.values.col(i) = Eigen::Vector4d(
-          query.derivative == 0 ? (own[i] - centre) / scale : slope + 0 * own[i], 0, 0, 0);
+          query.derivative == 0 ? (own[i] - centre) / scale : slope + zero_unless_missing(own[i]),
+          0, 0, 0);
     return;
   }
   margins[0].fill(own, count, query.along_second ? 0 : query.derivative, segment);

@@ -12,6 +12,12 @@
 
 namespace planish::detail {
 
+/// Added to a result, this carries a NaN into it.
+template <class Value>
+auto zero_unless_missing(const Value& value) {
+  return 0 * value;
+}
+
 /// One segment, for each row of a chunk. A missing x gives values of NaN.
 struct Segment {
   int width = 4;  ///< The values past this are zero.
@@ -37,8 +43,9 @@ class Margin {
   void fill(const double* x, Index count, int derivative, Segment& segment) const;
 
  private:
-  /// The usual case, in vectors. False if some x is missing or outside the knots.
+  /// The usual cases, for all rows at once. False if some x is missing or outside the knots.
   bool fill_even(const double* x, Index count, Segment& segment) const;
+  bool fill_uneven(const double* x, Index count, Segment& segment) const;
 
   BSplineBasis splines_;
   std::optional<double> period_;

@@ -1,6 +1,7 @@
 #include "additive/term_choice.hpp"
 
 #include "penalized/knots.hpp"
+#include "spline/basis_choice.hpp"
 #include "support/check.hpp"
 
 namespace planish::detail {
@@ -26,7 +27,7 @@ void check_term(const Term& term, Index columns) {
             "above zero, and finite");
   require_between("a shape's slope", term.shape.slope, -1, 1);
   require_between("a shape's curvature", term.shape.curvature, -1, 1);
-  const bool has_shape = term.shape.slope != 0 || term.shape.curvature != 0;
+  const bool has_shape = term.shape.is_set();
   if ((has_shape || term.period || term.by) && term.kind != TermKind::smooth)
     fail("only a smooth can have a shape, a period or `by`");
   if (has_shape && term.period)
@@ -102,7 +103,7 @@ TermChoice::TermChoice(std::vector<Term> terms, const Observations& rows, Criter
     if (!has_splines(term)) continue;
     place_knots(j,
                 term.n_basis.value_or(term.kind == TermKind::surface ? 8
-                                      : term.lam                     ? 40
+                                      : term.lam                     ? kUsualBasisSize
                                                                      : usual_size),
                 workers);
   }
@@ -194,12 +195,13 @@ void TermChoice::place_knots(Index term, Index size, Workers& workers) {
   }
   std::vector<Index> columns = columns_of(options);
   if (options.by) columns.pop_back();
+  is_full_[term] = is_automatic(term);
   for (const Index column : columns) {
     std::vector<double> knots;
     if (is_automatic(term)) {
       const SortedAxis& axis = sampled_axis(column, workers);
       knots = knots_for(axis, size - options.degree);
-      is_full_[term] = size >= axis.sites();
+      is_full_[term] = is_full_[term] && size >= axis.sites();
     }
     const bool is_uneven = !knots.empty() && std::ssize(knots) - 1 + options.degree >
                                                  std::max(options.penalty_order, 3);
@@ -219,7 +221,7 @@ bool TermChoice::can_grow(Index term) const {
   constexpr Index kLargestAutomaticModel = 1000;
   const TermBasis& basis = bases_[term];
   if (!is_automatic(term) || is_full_[term]) return false;
-  const bool has_shape = basis.term.shape.slope != 0 || basis.term.shape.curvature != 0;
+  const bool has_shape = basis.term.shape.is_set();
   const Index most = basis.term.kind == TermKind::surface ? 18 : has_shape ? 80 : 320;
   return basis.term.n_basis < std::min(most, rows_.size()) &&
          dense_size() + basis.size() <= kLargestAutomaticModel;

@@ -31,9 +31,8 @@ struct AxisNeighborhoods::Walk {
 
   /// Returns false once the shells hold `rows` rows and all that tie with the last.
   PLANISH_INLINE bool step(const SortedAxis& axis, const SiteShells& shell_of, Index rows) {
-    constexpr double kNone = std::numeric_limits<double>::infinity();
-    const double left = lo > 0 ? x - axis.site_x()[lo - 1] : kNone;
-    const double right = hi < axis.sites() ? axis.site_x()[hi] - x : kNone;
+    const double left = lo > 0 ? x - axis.site_x()[lo - 1] : HUGE_VAL;
+    const double right = hi < axis.sites() ? axis.site_x()[hi] - x : HUGE_VAL;
     const double distance = std::min(left, right);
     const bool tied = distance <= shell_edge;
     if (!tied && axis.rows_in(lo, hi) >= rows) return false;
@@ -55,7 +54,8 @@ struct AxisNeighborhoods::Walk {
 const RankMeans* AxisNeighborhoods::rank_means(Workers& workers) const {
   const auto& means = rank_means_.get([&]() -> std::optional<RankMeans> {
     const SortedAxis& axis = *data_.axis;
-    if (!data_.weights.empty() || axis.has_ties() || axis.is_even_grid(workers)) return std::nullopt;
+    if (!data_.weights.empty() || axis.has_ties() || axis.is_even_grid(workers))
+      return std::nullopt;
     return RankMeans(axis, data_.sites.y);
   });
   return means ? &*means : nullptr;

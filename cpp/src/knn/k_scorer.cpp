@@ -85,7 +85,8 @@ void KScorer::add_row(Index site, Index row, double count, const Neighborhood& f
 
 std::vector<Index> KScorer::add_single_rows(const RankMeans& means, const std::vector<Index>& sites,
                                             const std::function<double(Index)>& count_of,
-                                            const std::vector<double>& ks, ErrorsByK& errors) const {
+                                            const std::vector<double>& ks,
+                                            ErrorsByK& errors) const {
   const OrderedResponse& response = neighborhoods_.response();
   std::vector<Index> with_ties;
   RankMeans::Table fits(std::ssize(ks), RankMeans::kAbreast);
@@ -108,7 +109,8 @@ std::vector<Index> KScorer::add_single_rows(const RankMeans& means, const std::v
   }
   errors.rows += rows;
   for (Index i = 0; !scoring_.leaves_out() && i < std::ssize(ks); ++i)
-    errors.df[i] += rows * (1 - weight_of_last(weights_, ks[i] - 1) / weight_of_last(weights_, ks[i]));
+    errors.df[i] +=
+        rows * (1 - weight_of_last(weights_, ks[i] - 1) / weight_of_last(weights_, ks[i]));
   return with_ties;
 }
 
@@ -144,8 +146,8 @@ ErrorsByK KScorer::sums(const std::vector<double>& ks, Index stride, double from
           add_row(site, row_of(picks[i].item), picks[i].count, found, ks, errors);
       });
     }
-    workers_.report(
-        std::lerp(from, to, static_cast<double>(done += end - begin) / static_cast<double>(picks.size())));
+    workers_.report(std::lerp(
+        from, to, static_cast<double>(done += end - begin) / static_cast<double>(picks.size())));
     return errors;
   };
   // A fixed number of partial sums keeps memory independent of rows times candidates.

@@ -70,6 +70,22 @@ Selection search_by_ranks(const KScorer& scorer, const Neighborhoods& neighborho
   return selection;
 }
 
+/// Scores each k by a whole fit under uniform weights.
+Objective whole_fits(const std::shared_ptr<const Neighborhoods>& neighborhoods,
+                     const Scoring& scoring, Workers& workers) {
+  const auto scorer = [&](bool subsample) {
+    return Objective::one_at_a_time([&, subsample](double k) {
+      return KnnSmoother(neighborhoods, static_cast<Index>(k), RankWeights::uniform)
+          .score(scoring, subsample, workers);
+    });
+  };
+  return {.exact = scorer(false),
+          .estimate = is_worth_subsampling(neighborhoods->order().sites(), scoring) ? scorer(true)
+                                                                                    : nullptr,
+          .nanoseconds = scoring.rows() * neighborhoods->nanoseconds({1, 1}),
+          .concurrent = false};
+}
+
 /// Goes on from the best of the `small` k with a whole fit for each k.
 Selection search_by_fits(const Selection& small,
                          const std::shared_ptr<const Neighborhoods>& neighborhoods, double most,
@@ -77,25 +93,13 @@ Selection search_by_fits(const Selection& small,
   const double rise = scoring.log_score(small.scores.back()) - scoring.log_score(small.best_score);
   if (has_clearly_risen(rise, small.values.back(), scoring)) return small;
   constexpr double kMostRowsWithJags = 50'000;
-  const auto scorer = [&](bool subsample) {
-    return Objective::one_at_a_time([&, subsample](double k) {
-      return KnnSmoother(neighborhoods, static_cast<Index>(k), RankWeights::uniform)
-          .score(scoring, subsample, workers);
-    });
-  };
-  const Objective objective{
-      .exact = scorer(false),
-      .estimate =
-          is_worth_subsampling(neighborhoods->order().sites(), scoring) ? scorer(true) : nullptr,
-      .nanoseconds = scoring.rows() * neighborhoods->nanoseconds({1, 1}),
-      .concurrent = false};
   Selection selection = search({.low = small.best_value,
                                 .high = most,
                                 .step = 2,
                                 .effort = Effort::for_passes(1.6 * scoring.rows()),
                                 .whole_numbers = true,
                                 .jagged = scoring.effective_rows() < kMostRowsWithJags},
-                               objective, scoring, workers);
+                               whole_fits(neighborhoods, scoring, workers), scoring, workers);
   add_scores(small, selection);
   return selection;
 }
@@ -119,6 +123,13 @@ Selection select_k(const Smoothing& k, RankWeights weights,
   std::vector<double> values = k.values();
   std::ranges::sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());
+  constexpr double kRanksAFit = 40;  // About as much work
+  if (weights == RankWeights::uniform && neighborhoods->sums_flat_ranks() &&
+      values.back() > kEveryKUpTo + kRanksAFit * static_cast<double>(values.size())) {
+    Objective objective = whole_fits(neighborhoods, scoring, workers);
+    objective.estimate = nullptr;
+    return choose(values, objective, scoring, workers);
+  }
   const ErrorsByK errors = scorer.sums(values, 1, 0, 1);
   std::vector<Trial> trials(values.size());
   for (Index i = 0; i < std::ssize(values); ++i) trials[i] = scorer.trial(errors, i);

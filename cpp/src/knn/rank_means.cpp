@@ -70,7 +70,8 @@ void RankMeans::at_queries(RankWeights weights, double k, const double* queries,
   for (Index j = 0; j < kAbreast; ++j) {
     const Index next = walks.lo[j] = next_sites[j];
     walks.query[j] = queries[j];
-    walks.origin[j] = y_[next - static_cast<Index>(queries[j] - x[next - 1] < x[next] - queries[j])];
+    walks.origin[j] =
+        y_[next - static_cast<Index>(queries[j] - x[next - 1] < x[next] - queries[j])];
   }
   merge(weights, {&k, 1}, walks, out);
   for (Index j = 0; j < kAbreast; ++j) out[j] += walks.origin[j];

@@ -25,8 +25,8 @@ class RankMeans {
   void at_queries(RankWeights weights, double k, const double* queries, const Index* next_sites,
                   double* out) const;
 
-  /// For up to `kAbreast` sites and ascending `ks`: each mean less the site's own y. A column starts
-  /// with NaN where two distances tie.
+  /// For up to `kAbreast` sites and ascending `ks`: each mean less the site's own y. A column
+  /// starts with NaN where two distances tie.
   void at_sites(RankWeights weights, std::span<const double> ks, std::span<const Index> sites,
                 bool leave_out, Table& out) const;
 
@@ -34,7 +34,8 @@ class RankMeans {
   struct Walks;
 
   /// Writes the means less their origins, with those of one query side by side.
-  void merge(RankWeights weights, std::span<const double> ks, const Walks& walks, double* out) const;
+  void merge(RankWeights weights, std::span<const double> ks, const Walks& walks,
+             double* out) const;
   template <RankWeights Weights>
   void merge(std::span<const double> ks, Walks walks, double* out) const;
 

@@ -6,9 +6,13 @@
 #include "support/scratch.hpp"
 
 namespace planish::detail {
+namespace {
+
+constexpr int kCellsABandwidth = 4;
+
+}  // namespace
 
 std::optional<ChebyshevCells::Grid> AxisBackend::cells_for(const Queries& queries) const {
-  constexpr double kCellsABandwidth = 4;
   constexpr double kFewestQueriesACell = 64;
   constexpr Index kFewestQueries = 4096;
   const Index count = queries.are_rows ? axis_.sites() : queries.x.rows();
@@ -17,7 +21,8 @@ std::optional<ChebyshevCells::Grid> AxisBackend::cells_for(const Queries& querie
   // Long tails would take most of the cells.
   for (const Index trimmed : {Index{0}, axis_.sites() / 50}) {
     const double low = axis_.site_x()[trimmed];
-    const double cells = std::floor((axis_.site_x()[axis_.sites() - 1 - trimmed] - low) / width) + 1;
+    const double cells =
+        std::floor((axis_.site_x()[axis_.sites() - 1 - trimmed] - low) / width) + 1;
     if (cells * kFewestQueriesACell <= static_cast<double>(count))
       return ChebyshevCells::Grid{low, width, static_cast<Index>(cells)};
   }
@@ -26,7 +31,8 @@ std::optional<ChebyshevCells::Grid> AxisBackend::cells_for(const Queries& querie
 
 void AxisBackend::fit_nodes(const FitRequest& request, const Eigen::VectorXd& nodes,
                             const Outputs& outputs, Workers& workers) const {
-  constexpr Index kGrain = 256;
+  // The nodes within one bandwidth share a window and its sums.
+  constexpr Index kGrain = Index{kCellsABandwidth} * ChebyshevCells::kNodes;
   constexpr double kWidestGap = 0.25;  // Of h
   const double heaviest = problem_->data.heaviest_weight();
   const double* site_x = axis_.site_x();
@@ -45,7 +51,8 @@ void AxisBackend::fit_nodes(const FitRequest& request, const Eigen::VectorXd& no
     }
     for (const Index j : doubtful_in(*batch, *fits, heaviest)) fits->value[j] = std::nan("");
     std::copy_n(fits->value.begin(), batch->size, outputs.value + begin);
-    if (outputs.variance) std::copy_n(fits->variance.begin(), batch->size, outputs.variance + begin);
+    if (outputs.variance)
+      std::copy_n(fits->variance.begin(), batch->size, outputs.variance + begin);
   });
 }
 
@@ -56,22 +63,24 @@ std::vector<Index> AxisBackend::evaluate_in_cells(const FitRequest& request,
   const Eigen::VectorXd nodes = grid.nodes();
   Eigen::VectorXd node_values(nodes.size());
   Eigen::VectorXd node_variances(outputs.variance ? nodes.size() : 0);
-  fit_nodes(request, nodes, {node_values.data(), outputs.variance ? node_variances.data() : nullptr},
-            workers);
+  fit_nodes(request, nodes,
+            {node_values.data(), outputs.variance ? node_variances.data() : nullptr}, workers);
   const ChebyshevCells values(grid, node_values);
   std::optional<ChebyshevCells> variances;
   if (outputs.variance) variances.emplace(grid, node_variances);
   std::vector<std::vector<Index>> left(ceil_div(queries.x.rows(), kRowGrain));
   workers.for_ranges(queries.x.rows(), kRowGrain, 3, [&](Index begin, Index end) {
     values.evaluate(queries.x.data() + begin, end - begin, outputs.value + begin);
-    if (variances) variances->evaluate(queries.x.data() + begin, end - begin, outputs.variance + begin);
+    if (variances)
+      variances->evaluate(queries.x.data() + begin, end - begin, outputs.variance + begin);
     for (Index i = begin; i < end; ++i) {
       if (std::isnan(outputs.value[i]) || (variances && std::isnan(outputs.variance[i])))
         left[begin / kRowGrain].push_back(i);
     }
   });
   std::vector<Index> all_left;
-  for (const std::vector<Index>& part : left) all_left.insert(all_left.end(), part.begin(), part.end());
+  for (const std::vector<Index>& part : left)
+    all_left.insert(all_left.end(), part.begin(), part.end());
   return all_left;
 }
 

@@ -2,7 +2,7 @@
 
 #include "local/axis_backend.hpp"
 #include "local/space/space_backend.hpp"
-#include "local/space/support.hpp"
+#include "local/space/supported_basis.hpp"
 #include "local/spline_kernel.hpp"
 #include "selection/site_ranges.hpp"
 
@@ -29,7 +29,8 @@ LocalFactory LocalFactory::on_axis(const std::shared_ptr<const AxisDesign>& desi
     return factory;
   }
   const auto problem = std::make_shared<const AxisProblem>(design, rows, spec, workers);
-  const double cutoff = is_gaussian ? gaussian_cutoff(problem->data.sites, spec.degree) : 0;
+  const double cutoff =
+      is_gaussian ? gaussian_cutoff(problem->data.sites, spec.degree, workers) : 0;
   factory.make = [problem, cutoff, &axis = *design, &workers](const WindowSize& size,
                                                               bool will_recur) {
     Windows windows = cutoff > 0   ? Windows(axis, size, problem->spec.degree, cutoff)

@@ -19,8 +19,7 @@ struct Retry {
 /// wider ones fall short of that. `thin` lists the queries, and the back end supplies:
 ///
 /// - refit(thin, retry), which fits those queries again;
-/// - gain(k, query), the terms that the k-th of those fits supports beyond the query's standing
-/// fit;
+/// - gain(k, query), the terms that the k-th of those supports beyond the standing fit;
 /// - adopt(k, query, robust), which makes the k-th the standing fit.
 template <class Refit, class Gain, class Adopt>
 void retry_thin_windows(std::vector<Index> thin, const Refit& refit, const Gain& gain,
@@ -33,7 +32,8 @@ void retry_thin_windows(std::vector<Index> thin, const Refit& refit, const Gain&
     for (Index k = 0; k < std::ssize(thin); ++k) {
       const bool is_better = retry.robust ? gain(k, thin[k]) >= 0 : gain(k, thin[k]) > 0;
       if (is_better) adopt(k, thin[k], retry.robust);
-      if (is_better != retry.robust) still_unweighted.push_back(thin[k]);
+      const bool stands_unweighted = retry.robust ? !is_better : is_better;
+      if (stands_unweighted) still_unweighted.push_back(thin[k]);
     }
     thin = std::move(still_unweighted);
   }

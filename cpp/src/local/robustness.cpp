@@ -3,20 +3,15 @@
 #include <cmath>
 
 #include "local/active_rows.hpp"
+#include "support/extent.hpp"
 #include "support/median.hpp"
 
 namespace planish::detail {
-namespace {
-
-/// In typical residuals, the size from which a row has no weight.
-constexpr double kOutlierCutoff = 6;
-
-}  // namespace
 
 bool Robustness::is_negligible(double residual, Workers& workers) {
   constexpr double kNegligible = 1e-9;
   const Eigen::Map<const Eigen::ArrayXd> y(y_, rows_);
-  if (!range_) range_ = y.maxCoeff() - y.minCoeff();
+  if (!range_) range_ = Extent::of(y_, rows_, workers).range();
   if (*range_ == 0) return true;
   // The range bounds the spread, which spares most fits two more medians.
   if (residual > kNegligible * *range_) return false;
@@ -37,9 +32,11 @@ double Robustness::typical_residual(const double* residuals, Workers& workers) {
   constexpr Index kOneOutlierIn = 20;
   constexpr double kClearlyLarger = 3;
   const double overall = median(residuals, rows_, workers);
-  const Index rejected = std::count_if(residuals, residuals + rows_, [&](double residual) {
-    return residual > kOutlierCutoff * overall;
-  });
+  const Index rejected =
+      workers.sum_ranges(rows_, kRowGrain, 0.4, Index{0}, [&](Index begin, Index end) {
+        return (Eigen::ArrayXd::Map(residuals + begin, end - begin) > kOutlierCutoff * overall)
+            .count();
+      });
   if (kOneOutlierIn * rejected <= rows_) return overall;
   if (!active_rows_) active_rows_ = active_rows(order_, y_, workers);
   if (active_rows_->empty()) return overall;
@@ -62,7 +59,7 @@ bool Robustness::reweigh(double* residuals, Workers& workers) {
   const double scale = *scale_;
   workers.for_ranges(rows_, kRowGrain, 1, [&](Index begin, Index end) {
     auto part = values.segment(begin, end - begin);
-    part = (1 - (part / scale).min(1.0).square()).square();
+    part = bisquare(part / scale);
     if (sample_weights_)
       part *= Eigen::Map<const Eigen::ArrayXd>(sample_weights_ + begin, end - begin);
   });

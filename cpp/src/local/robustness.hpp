@@ -6,6 +6,15 @@
 
 namespace planish::detail {
 
+/// In typical residuals, the size from which a row has no weight.
+inline constexpr double kOutlierCutoff = 6;
+
+/// The weights of residuals whose sizes are these shares of that cutoff.
+template <class Shares>
+auto bisquare(const Shares& shares) {
+  return (1 - shares.min(1.0).square()).square();
+}
+
 /// Cleveland's bisquare weights, (1 - (r / s)^2)^2 with s = 6 median |r|, from one iteration to the
 /// next.
 class Robustness {

@@ -19,8 +19,10 @@ struct Motion {
   /// An edge moves outward from the sites that all of the block's windows hold.
   static Motion of(const Block& block, Side side) {
     const WindowBatch& batch = block.batch;
-    const Index* column =
-        (side == Side::left ? batch.lo : side == Side::middle ? batch.mid : batch.hi).data();
+    const Index* column = (side == Side::left     ? batch.lo
+                           : side == Side::middle ? batch.mid
+                                                  : batch.hi)
+                              .data();
     const Index first = column[block.begin];
     const Index last = column[block.end - 1];
     return side == Side::left ? Motion{column, last, -1, last - first}

@@ -35,9 +35,9 @@ void SplineKernelSmoother::evaluate(const Queries& queries, const Outputs& outpu
     for (Index j = 0; j < end - begin; ++j) {
       const Index site = std::min(next[j], sites_.size - 1);
       cursor.move_to(site);
-      const Neighbors place = queries.are_rows
-                                  ? cursor.at_site(site)
-                                  : cursor.between(next[j] - 1, next[j], points.x()[begin + j]);
+      const Flanks place = queries.are_rows
+                               ? cursor.at_site(site)
+                               : cursor.between(next[j] - 1, next[j], points.x()[begin + j]);
       const Pooled own = queries.are_rows ? whole(site) : Pooled{};
       const SplineKernelFit fit(cursor.around(place), own, sweeps_.y_origin());
       values[j] = fit.value;
@@ -65,7 +65,7 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
     RowSink sink(visit);
     for (Index site = begin; site < end; ++site) {
       cursor.move_to(site);
-      const Neighbors place = cursor.at_site(site);
+      const Flanks place = cursor.at_site(site);
       const SweepSums others = cursor.around(place);
       const SplineKernelFit fit(others, whole(site), sweeps_.y_origin());
       if (squares) squares->move_to(site);
@@ -76,7 +76,7 @@ ErrorSums SplineKernelSmoother::visit_rows(const Visit& visit, Workers& workers)
         const Pooled rest = data_->without(axis, site, row);
         if (rest.weight > 0 || place.from_left.envelope + place.from_right.envelope >= 1e-100)
           return SplineKernelFit(others, rest, sweeps_.y_origin()).value;
-        const Neighbors rescaled = cursor.between(site - 1, site + 1, sites_.x[site]);
+        const Flanks rescaled = cursor.between(site - 1, site + 1, sites_.x[site]);
         return SplineKernelFit(cursor.around(rescaled), {}, sweeps_.y_origin()).value;
       };
       axis.for_rows(site, site + 1, [&](Index /*site*/, Index row) {

@@ -6,8 +6,6 @@
 namespace planish::detail {
 namespace {
 
-constexpr double kNowhere = std::numeric_limits<double>::infinity();
-
 struct Decays {
   Lanes real;
   Lanes imaginary;
@@ -75,7 +73,7 @@ void Sweeps<Squared>::Cursor::fill(Index block, bool from_edges) {
   const Index begin = begin_ = block * kBlock;
   const Index size = (end_ = std::min(sites.size, begin + kBlock)) - begin;
   Steps gaps;
-  gaps.fill(kNowhere);
+  gaps.fill(HUGE_VAL);
   for (Index site = std::max<Index>(begin, 1); site < std::min(end_ + 1, sites.size); ++site)
     gaps[site - begin] = sites.x[site] - sites.x[site - 1];
   for (Index k = 0; k <= size; k += kLanes) {
@@ -98,11 +96,11 @@ void Sweeps<Squared>::Cursor::fill(Index block, bool from_edges) {
 }
 
 template <bool Squared>
-Neighbors Sweeps<Squared>::Cursor::between(Index left, Index right, double x) const {
+Flanks Sweeps<Squared>::Cursor::between(Index left, Index right, double x) const {
   static_assert(kLanes >= 2);
   const Sites& sites = *sweeps_.sites_;
-  const double to_left = left >= 0 ? x - sites.x[left] : kNowhere;
-  const double to_right = right < sites.size ? sites.x[right] - x : kNowhere;
+  const double to_left = left >= 0 ? x - sites.x[left] : HUGE_VAL;
+  const double to_right = right < sites.size ? sites.x[right] - x : HUGE_VAL;
   const Decays both(select(Lanes::ramp(0) < 1.0, to_left, to_right), std::min(to_left, to_right),
                     sweeps_.rate_);
   return {left, right, both[0], both[1]};

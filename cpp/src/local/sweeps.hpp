@@ -24,7 +24,7 @@ struct Decay {
 using SweepSums = std::array<double, 6>;
 
 /// The sites on either side of a query, and the decay from each.
-struct Neighbors {
+struct Flanks {
   Index left;
   Index right;
   Decay from_left;
@@ -70,15 +70,15 @@ class Sweeps<Squared>::Cursor {
     if (site < begin_ || site >= end_) fill(site / kBlock, true);
   }
 
-  [[nodiscard]] Neighbors at_site(Index site) const {
+  [[nodiscard]] Flanks at_site(Index site) const {
     return {site - 1, site + 1, step(site - begin_), step(site + 1 - begin_)};
   }
 
   /// Scaled so that the envelope is one at the nearer site, which keeps it from underflowing.
-  [[nodiscard]] Neighbors between(Index left, Index right, double x) const;
+  [[nodiscard]] Flanks between(Index left, Index right, double x) const;
 
   /// Over both neighbours and all sites beyond them.
-  [[nodiscard]] PLANISH_INLINE SweepSums around(const Neighbors& place) const {
+  [[nodiscard]] PLANISH_INLINE SweepSums around(const Flanks& place) const {
     SweepSums sums = decayed(left_[place.left + 1 - begin_], place.from_left);
     const SweepSums right = decayed(right_[place.right - begin_], place.from_right);
     for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += right[k];

@@ -19,7 +19,8 @@ WeightedAxis::WeightedAxis(const AxisResponse& data, const LocalSpec& spec, Buff
       own_weights_(std::move(weights)),
       row_weights_(own_weights_.data()),
       own_sites_(std::in_place, *data.axis, data.y.data(), row_weights_, workers),
-      tree_(*own_sites_, power_sums_needed(spec.kernel, spec.degree, false), workers) {}
+      tree_(*own_sites_, power_sums_needed(spec.kernel, spec.degree, false), workers,
+            spec.without_tree) {}
 
 const Lazy<std::unique_ptr<WeightedAxis::SquaredWeights>>& WeightedAxis::squared_weights_for(
     SquareSum squares) const {

@@ -161,8 +161,8 @@ class WideBlock {
         const Index lo = motion.position[first];
         const Index hi = motion.position[last];
         const Index cut = std::min((lo + hi) / 2, sites_.size - 1);
-        const double distance =
-            inverse_h * std::max(x[std::max<Index>(cut - 1, 0)] - joint(first), joint(last) - x[cut]);
+        const double distance = inverse_h * std::max(x[std::max<Index>(cut - 1, 0)] - joint(first),
+                                                     joint(last) - x[cut]);
         const Index misplaced = (hi - lo + 1) / 2;
         worst = std::max(worst, static_cast<double>(misplaced) * distance * square(distance));
       }

@@ -2,6 +2,7 @@
 
 #include "local/kernel_shape.hpp"
 #include "local/local_spec.hpp"
+#include "support/givens.hpp"
 
 namespace planish::detail {
 namespace {
@@ -77,7 +78,7 @@ int WindowPolynomial::factorise(int degree) {
     }
     norms_[k] = (w * next.square()).sum();
     powers *= column(kOffsets).square();
-    if (!(norms_[k] > std::max(kLeastSupport * powers.sum(), 1e-280))) break;
+    if (!(norms_[k] > std::max(kLeastSupport * powers.sum(), kLeastPivot))) break;
     degree_ = k;
   }
   return degree_;

@@ -45,6 +45,6 @@ inline constexpr double kLargestCutoff = 700;
 
 /// How far the logarithm of a Gaussian weight must fall before its row cannot matter, however large
 /// that row's y or sample weight is among these.
-double gaussian_cutoff(const Sites& sites, int degree);
+double gaussian_cutoff(const Sites& sites, int degree, Workers& workers);
 
 }  // namespace planish::detail

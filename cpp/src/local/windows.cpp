@@ -179,13 +179,12 @@ void Windows::trim_runs(WindowBatch& batch) const {
 
 /// The nearest sites, weighted equally.
 void Windows::use_nearest(WindowBatch& batch, Index j, bool without_own) const {
-  constexpr double kNone = std::numeric_limits<double>::infinity();
   const double* x = axis_->site_x();
   const double query = batch.x[j];
   const Index left = batch.mid[j];
   const Index right = left + (without_own ? 1 : 0);
-  const double nearest = std::min(left > 0 ? query - x[left - 1] : kNone,
-                                  right < axis_->sites() ? x[right] - query : kNone);
+  const double nearest = std::min(left > 0 ? query - x[left - 1] : HUGE_VAL,
+                                  right < axis_->sites() ? x[right] - query : HUGE_VAL);
   const double farthest = nearest + tie_tolerance(query, nearest, axis_->largest());
   // Seen from far enough away, any number of sites can tie.
   const auto leftward = [&](Index i) { return query - x[left - 1 - i] - farthest; };

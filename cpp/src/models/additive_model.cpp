@@ -1,7 +1,8 @@
-#include <numeric>
-
 #include "additive/additive_fit.hpp"
+#include "additive/prediction.hpp"
+#include "additive/stored_form.hpp"
 #include "additive/term_choice.hpp"
+#include "models/option_checks.hpp"
 #include "support/check.hpp"
 #include "support/rows.hpp"
 #include "uncertainty/simultaneous.hpp"
@@ -42,19 +43,6 @@ Observations usable_observations(const Observations& all, const AdditiveRows& ro
   return all.subset(usable);
 }
 
-/// The sum of the terms at some rows, on the scale of the link.
-struct LinkValues {
-  Index begin;
-  Index count;
-  Column value;
-  Column variance;  ///< Empty unless it was asked for
-
-  template <class Vector>
-  [[nodiscard]] auto part_of(Vector& all) const {
-    return all.segment(begin, count).array();
-  }
-};
-
 void for_links(const AdditiveFit& fit, const MatrixView& x, const Eigen::VectorXd& offset,
                std::optional<TermQuery> query, bool with_variance, const Execution& execution,
                const std::function<void(const LinkValues&)>& visit) {
@@ -65,29 +53,7 @@ void for_links(const AdditiveFit& fit, const MatrixView& x, const Eigen::VectorX
   Workers workers(execution);
   workers.for_each(x.cols(), 0.3 * static_cast<double>(x.rows()),
                    [&](Index j) { check_values("X", x.col(j)); });
-  const auto evaluate = [&](const Chunk& chunk) {
-    LinkValues links{chunk.begin, chunk.count, chunk.times(fit.coefficients), {}};
-    if (offset.size() > 0) links.value += links.part_of(offset);
-    if (fit.resolution > 0 && !query)
-      links.value = (links.value * (1 / fit.resolution)).round() / (1 / fit.resolution);
-    if (with_variance) links.variance = chunk.variances(fit.covariance);
-    for (Index term = 0; with_variance && term < std::ssize(fit.terms); ++term) {
-      const TermBasis& basis = fit.layout.terms[term];
-      if (basis.term.kind != TermKind::random_effect || (query && query->term != term)) continue;
-      for (Index i = 0; i < chunk.count; ++i) {
-        if (basis.level_of(x(chunk.begin + i, basis.term.column)) < 0)
-          links.variance[i] += fit.new_level_variances[term];
-      }
-    }
-    visit(links);
-  };
-  ModelMatrix(fit.layout, x, query).for_chunks(evaluate, workers);
-}
-
-Column variance_of_rows(const AdditiveFit& fit, const MatrixView& x, const LinkValues& links) {
-  return fit.summary.dispersion * fit.loss.variance(fit.loss.mean_of(links.value)) *
-             fit.sizes.at(x, links.begin, links.count) +
-         0 * links.value;
+  evaluate_links(fit, x, offset, query, with_variance, workers, visit);
 }
 
 void require_distribution(const AdditiveFit& fit) {
@@ -113,10 +79,8 @@ AdditiveModel AdditiveModel::fit(const MatrixView& x, const VectorView& y,
         "X and y must have at least 2 usable rows, with no missing value and a weight above zero; "
         "got ",
         usable.size(), " sample(s)");
-  AdditiveOptions applicable = options;
-  if (options.time && usable.x.col(*options.time).hasNaN()) applicable.time.reset();
   return AdditiveModel(std::make_shared<const AdditiveFit>(
-      fit_additive(std::move(terms), usable, applicable, workers)));
+      fit_additive(std::move(terms), usable, options, workers)));
 }
 
 auto AdditiveModel::store() const -> Stored { return stored_form(*fit_); }
@@ -164,7 +128,7 @@ Interval AdditiveModel::interval(const MatrixView& x, double level, IntervalKind
 }
 
 double AdditiveModel::critical_value(double level, IntervalKind kind, int derivative) const {
-  require(level > 0 && level < 1, "level", level, "between 0 and 1, such as 0.95");
+  check_level(level);
   const AdditiveSummary& found = fit_->summary;
   if (kind == IntervalKind::prediction)
     return student_t_critical_value(level, std::max(found.rows - found.df, 1.0));
@@ -209,25 +173,8 @@ Diagnostics AdditiveModel::diagnostics(const MatrixView& x, const VectorView& y,
   check_weights("sample_weight", rows.weights, x.rows());
   Diagnostics result{predict(x, rows.offset, execution), new_vector(x.rows()),
                      new_vector(x.rows())};
-  const Observations all(x, y, rows);
-  const bool is_dense = fit_->layout.levels == 0;
-  const Covariance inverse{fit_->inverse};
-  const auto visit = [&](const Chunk& chunk) {
-    const LinkValues links{
-        chunk.begin, chunk.count,
-        chunk.times(fit_->coefficients) + all.offset_in(chunk.begin, chunk.count),
-        chunk.variances(is_dense ? inverse : fit_->covariance) /
-            (is_dense ? 1 : fit_->summary.dispersion)};
-    const Column own_y = links.part_of(y);
-    const Working working = fit_->loss.at(own_y, links.value);
-    const Column pull = all.weights_in(chunk.begin, chunk.count) * links.variance;
-    const Column leverage = (own_y + links.value).isNaN().select(0, pull * working.weight);
-    links.part_of(result.leverage) = leverage;
-    links.part_of(result.loo_residuals) =
-        own_y - fit_->loss.mean_of(links.value - pull * working.score / (1 - leverage).max(1e-12));
-  };
   Workers workers(execution);
-  ModelMatrix(fit_->layout, x).for_chunks(visit, workers);
+  leave_rows_out(*fit_, {x, y, rows}, result, workers);
   return result;
 }
 
@@ -241,25 +188,6 @@ std::vector<double> AdditiveModel::knots(Index term) const {
   std::vector<double> knots(splines.intervals() + 1);
   for (Index i = 0; i < std::ssize(knots); ++i) knots[i] = splines.knot(i);
   return knots;
-}
-
-// Sorting keeps a slope's sign and a period. A curvature's sign survives only the maximum of convex
-// curves, or the minimum of concave ones.
-Eigen::MatrixXi uncrossed_columns(const MatrixView& predictions, Shape shape) {
-  const auto count = static_cast<int>(predictions.cols());
-  Eigen::MatrixXi columns(predictions.rows(), count);
-  std::vector<int> order(count);
-  for (Index i = 0; i < predictions.rows(); ++i) {
-    const auto is_below = [&](int a, int b) { return predictions(i, a) < predictions(i, b); };
-    std::iota(order.begin(), order.end(), 0);
-    if (shape.curvature == 0 && !predictions.row(i).hasNaN()) std::ranges::sort(order, is_below);
-    for (int k = 1; shape.curvature > 0 && k < count; ++k)
-      order[k] = std::max(order[k], order[k - 1], is_below);
-    for (int k = count - 2; shape.curvature < 0 && k >= 0; --k)
-      order[k] = std::min(order[k], order[k + 1], is_below);
-    columns.row(i) = Eigen::RowVectorXi::Map(order.data(), count);
-  }
-  return columns;
 }
 
 }  // namespace planish

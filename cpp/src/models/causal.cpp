@@ -1,6 +1,7 @@
 #include "models/causal.hpp"
 
 #include "models/local_models.hpp"
+#include "support/sort.hpp"
 
 namespace planish {
 
@@ -20,21 +21,48 @@ bool is_ascending(const VectorView& x) {
   return x.size() < 2 || (x.tail(x.size() - 1) - x.head(x.size() - 1)).minCoeff() >= 0;
 }
 
-/// The places of the values that are wanted, by ascending x.
-template <class Wanted>
-std::vector<Index> ascending_places(const VectorView& x, const Wanted& is_wanted,
-                                    Workers& workers) {
-  std::vector<Index> places;
+/// The values that are not missing in ascending order, with their places.
+Sorted sort_known(const VectorView& x, Workers& workers) {
+  if (!x.hasNaN()) return sort_values(x.data(), x.size(), workers);
+  std::vector<Index> known;
   for (Index i = 0; i < x.size(); ++i) {
-    if (!std::isnan(x[i]) && is_wanted(i)) places.push_back(i);
+    if (!std::isnan(x[i])) known.push_back(i);
   }
-  const Eigen::VectorXd values = x(places);
-  if (is_ascending(values)) return places;
-  const SortedAxis axis(values.data(), values.size(), workers);
-  std::vector<Index> ordered(places.size());
-  for (Index i = 0; i < axis.rows(); ++i) ordered[i] = places[axis.input_row(i)];
-  return ordered;
+  const Eigen::VectorXd values = x(known);
+  Sorted sorted = sort_values(values.data(), values.size(), workers);
+  for (Index i = 0; i < values.size(); ++i) sorted.order[i] = known[sorted.order[i]];
+  return sorted;
 }
+
+/// The rows that have a y and a weight, by ascending x.
+class UsableSortedRows {
+ public:
+  UsableSortedRows(const Sorted& x, const VectorView& y, const double* weights, Workers& workers)
+      : x_(x.values.size()),
+        y_(x_.size()),
+        weights_(weights ? Buffer<double>(x_.size()) : Buffer<double>()) {
+    workers.for_ranges(x_.size(), kRowGrain, 3, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) y_[i] = y[x.order[i]];
+      for (Index i = begin; weights && i < end; ++i) weights_[i] = weights[x.order[i]];
+    });
+    for (Index i = 0; i < x_.size(); ++i) {
+      if (std::isnan(y_[i]) || weight_at(weights_.data(), i) == 0) continue;
+      x_[size_] = x.values[i];
+      if (weights) weights_[size_] = weights_[i];
+      y_[size_++] = y_[i];
+    }
+  }
+
+  [[nodiscard]] SortedRows view() const {
+    return {{x_.data(), static_cast<std::size_t>(size_)}, y_.data(), weights_.data()};
+  }
+
+ private:
+  Buffer<double> x_;
+  Buffer<double> y_;
+  Buffer<double> weights_;
+  Index size_ = 0;
+};
 
 }  // namespace
 
@@ -50,10 +78,9 @@ std::unique_ptr<CausalFilter> detail::causal_filter(const Method& method) {
         given_smoothing(kernel->bandwidth, "bandwidth", "KernelRegression(bandwidth=30)");
     require(bandwidth >= 1 / kLargestValue && bandwidth <= kLargestValue, "bandwidth", bandwidth,
             "above zero, and finite");
-    check_degree(kernel->degree, 1);
+    check_kernel_degree(*kernel, 1);
     if (kernel->kernel != Kernel::spline)
       return causal_window({kernel->kernel, kernel->degree}, {.bandwidth = bandwidth});
-    require(kernel->degree == 0, "degree", kernel->degree, "0 with the spline kernel");
     return causal_spline_kernel(bandwidth);
   }
   const auto* loess = std::get_if<LoessOptions>(&method);
@@ -67,7 +94,7 @@ std::unique_ptr<CausalFilter> detail::causal_filter(const Method& method) {
         "a number of rows, as in Loess(neighbors=50)");
   }
   require(*loess->neighbors >= 2, "neighbors", *loess->neighbors, "at least 2");
-  require(is_compact(loess->kernel), "kernel", "one without an edge", "compact");
+  check_compact(loess->kernel);
   const LocalSpec spec{loess->kernel, loess->degree.value_or(2), loess->robust_iterations};
   check_degree(spec.degree, 1);
   check_robust_iterations(spec.robust_iterations);
@@ -85,29 +112,23 @@ void detail::advance_filter(CausalFilter& filter, const VectorView& x, const Vec
   const bool lacks_y = check_values("y", y);
   const bool are_rows_ready =
       !check_weights("weights", weights, x.size()) && !lacks_y && is_x_in_order;
-  const bool are_queries_ready = queries.data() == x.data() && queries.size() == x.size()
-                                     ? is_x_in_order
-                                     : !check_values("at", queries) && is_ascending(queries);
+  const bool are_at_rows = queries.data() == x.data() && queries.size() == x.size();
+  const bool are_queries_ready =
+      are_at_rows ? is_x_in_order : !check_values("at", queries) && is_ascending(queries);
   SortedRows rows{span_of(x), y.data(), data_or_null(weights)};
-  Eigen::MatrixX3d usable;
+  Sorted sorted;
+  std::optional<UsableSortedRows> usable;
   if (!are_rows_ready) {
-    const auto is_usable = [&](Index i) {
-      return !std::isnan(y[i]) && weight_at(rows.weights, i) > 0;
-    };
-    const std::vector<Index> places = ascending_places(x, is_usable, workers);
-    usable.resize(std::ssize(places), 3);
-    for (Index k = 0; k < usable.rows(); ++k)
-      usable.row(k) << x[places[k]], y[places[k]], weight_at(rows.weights, places[k]);
-    rows = {{usable.data(), places.size()},
-            usable.data() + usable.rows(),
-            usable.data() + 2 * usable.rows()};
+    sorted = sort_known(x, workers);
+    rows = usable.emplace(sorted, y, rows.weights, workers).view();
   }
   if (are_queries_ready) return filter.advance(rows, span_of(queries), out, workers);
-  const std::vector<Index> places = ascending_places(queries, [](Index) { return true; }, workers);
-  const Eigen::VectorXd ordered = queries(places);
-  Eigen::VectorXd values(ordered.size());
-  filter.advance(rows, span_of(ordered), values.data(), workers);
-  Eigen::VectorXd::Map(out, queries.size()).setConstant(std::nan(""))(places) = values;
+  if (!are_at_rows) sorted = sort_known(queries, workers);
+  Buffer<double> values(sorted.values.size());
+  filter.advance(rows, span_of(sorted.values), values.data(), workers);
+  // No checkpoint may follow, since a stream that has taken the rows must not throw.
+  if (values.size() < queries.size()) std::fill_n(out, queries.size(), std::nan(""));
+  for (Index i = 0; i < values.size(); ++i) out[sorted.order[i]] = values[i];
 }
 
 Stream::Stream(const Method& method, const Eigen::VectorXd& state)

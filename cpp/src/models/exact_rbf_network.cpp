@@ -1,3 +1,4 @@
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
 #include "neighbors/ball_search.hpp"
 #include "planish/rbf.hpp"

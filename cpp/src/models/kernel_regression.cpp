@@ -9,11 +9,10 @@ using namespace detail;
 namespace {
 
 void check_kernel(const KernelOptions& options, const Rows& rows) {
-  check_degree(options.degree, rows.predictors());
+  check_kernel_degree(options, rows.predictors());
   check_positive("bandwidth", options.bandwidth);
   require_general(options.criterion);
   if (options.kernel != Kernel::spline) return;
-  require(options.degree == 0, "degree", options.degree, "0 with the spline kernel");
   require(rows.predictors() == 1, "X", rows.predictors(), "one column with the spline kernel");
 }
 

@@ -4,6 +4,7 @@
 #include "knn/k_search.hpp"
 #include "knn/knn_smoother.hpp"
 #include "knn/space_neighborhoods.hpp"
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
 
 namespace planish {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "local/factory.hpp"
-#include "local/space/support.hpp"
+#include "local/space/supported_basis.hpp"
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
-#include "support/check.hpp"
+#include "planish/kernel_regression.hpp"
 
 namespace planish::detail {
 
@@ -15,6 +16,17 @@ inline void check_degree(int degree, Index predictors) {
   require(term_count(predictors, degree) <= kMostTerms, "degree",
           text(degree, ", which gives ", term_count(predictors, degree)),
           "low enough to give at most ", kMostTerms, " terms with ", predictors, " predictors");
+}
+
+inline void check_kernel_degree(const KernelOptions& options, Index predictors) {
+  check_degree(options.degree, predictors);
+  require(options.kernel != Kernel::spline || options.degree == 0, "degree", options.degree,
+          "0 with the spline kernel");
+}
+
+inline void check_compact(Kernel kernel) {
+  require(is_compact(kernel), "kernel", "one without an edge",
+          "'tricube', 'epanechnikov', 'biweight', 'triangular' or 'uniform'");
 }
 
 inline void check_neighbors(Index neighbors, Index rows) {

@@ -28,8 +28,7 @@ void check_loess(const LoessOptions& options, int degree, const Rows& rows) {
   check_robust_iterations(options.robust_iterations);
   check_positive("span", options.span);
   require_general(options.criterion);
-  require(is_compact(options.kernel), "kernel", "one without an edge",
-          "'tricube', 'epanechnikov', 'biweight', 'triangular' or 'uniform'");
+  check_compact(options.kernel);
   require(options.surface == Surface::exact || rows.predictors() <= Mesh::kMostPredictors,
           "surface", text("'interpolate' with ", rows.predictors()), "'exact' with more than ",
           Mesh::kMostPredictors, " predictors");

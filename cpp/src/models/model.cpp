@@ -5,11 +5,12 @@
 #include <limits>
 
 #include "models/found_errors.hpp"
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
 #include "support/check.hpp"
+#include "support/distributions.hpp"
 #include "support/lazy.hpp"
 #include "support/smoother.hpp"
-#include "support/student_t.hpp"
 #include "uncertainty/simultaneous.hpp"
 
 namespace planish {
@@ -90,7 +91,7 @@ struct Model::State {
   [[nodiscard]] Interval interval(const Model& model, const MatrixView& x, int derivative,
                                   double level, IntervalKind kind,
                                   const Execution& execution) const {
-    require(level > 0 && level < 1, "level", level, "between 0 and 1, such as 0.95");
+    check_level(level);
     const ErrorModel& source = error_model(model, execution);
     const bool new_row = kind == IntervalKind::prediction;
     double critical = student_t_critical_value(level, source.dof(new_row));

@@ -1,3 +1,4 @@
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
 #include "planish/rbf.hpp"
 #include "rbf/centre_search.hpp"
@@ -73,7 +74,7 @@ RBFNetwork RBFNetwork::fit(const Design& x, const VectorView& y, const RBFOption
   if (options.train_units) {
     const UnitLoss loss(set, tuning.ridge, units.spreads[0], within, workers);
     Eigen::VectorXd point = loss.pack(units);
-    converged = descend(loss, point, {options.max_iter, options.tol}, curve, workers);
+    converged = descend(loss, point, {options.max_iter, options.tol}, curve, workers) && converged;
     units = loss.unpack(point);
     layer = solve_output_layer(set, units, tuning.ridge, workers);
     unknowns = layer.coefficients();

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "support/check.hpp"
+#include "support/extent.hpp"
 
 namespace planish::detail {
 namespace {
@@ -95,7 +96,7 @@ Sample::Sample(const Design& design, const VectorView& y, Weights weights, Worke
     : input_{design, design.x(), copy_of(y, workers), std::move(weights)},
       usable_(SharedDesign::of(design), input_.y, input_.weights, workers) {
   // Squares of smaller residuals underflow.
-  const double range = rows().response().maxCoeff() - rows().response().minCoeff();
+  const double range = Extent::of(rows().y, rows().size(), workers).range();
   if (range > 0 && range < 1 / kLargestValue)
     fail("y must be constant, or vary by at least ", 1 / kLargestValue, "; got a range of ", range);
 }

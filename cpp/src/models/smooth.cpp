@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "models/causal.hpp"
+#include "models/option_checks.hpp"
 #include "models/shared_design.hpp"
 #include "series/spline_batch.hpp"
 
@@ -154,8 +155,10 @@ class SeriesLoop {
                     how);
                 rows.group = task / parts;
                 rows.places = &places;
-                for (Index series = task % parts; series < y_.cols(); series += parts)
+                for (Index series = task % parts; series < y_.cols(); series += parts) {
+                  workers_.checkpoint();
                   smooth_series(rows, y_(places, series), series, how);
+                }
               });
   }
 
@@ -228,9 +231,7 @@ Smoothed smooth(const MatrixView& x, const SeriesView& y, const Method& method,
   require(!options.at || options.at->cols() == x.cols(), "at", "another number of columns",
           "as wide as x");
   check_weights("weights", options.weights, x.rows());
-  if (options.level)
-    require(*options.level > 0 && *options.level < 1, "level", *options.level,
-            "between 0 and 1, such as 0.95");
+  if (options.level) check_level(*options.level);
   if (options.causal) {
     if (options.level)
       fail(

@@ -1,5 +1,6 @@
 #include "planish/spline.hpp"
 
+#include "models/option_checks.hpp"
 #include "models/sample.hpp"
 #include "spline/basis_choice.hpp"
 #include "spline/natural_spline.hpp"
@@ -10,6 +11,15 @@ namespace planish {
 using namespace detail;
 
 namespace {
+
+void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df) {
+  if (rows.predictors() != 1) {
+    fail("X must be one predictor for a spline; got ", rows.predictors(),
+         " columns. Loess and RBFNetwork take several");
+  }
+  check_smoothing("lam", lam, "zero or more", [](double value) { return value >= 0; });
+  require(!df || lam.is_automatic(), "lam", "both", "left at 'auto' when df is given");
+}
 
 /// Nothing if lam needs no search.
 template <class Options>

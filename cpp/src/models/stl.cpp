@@ -17,7 +17,8 @@ void check_stl(const StlOptions& options, Index rows) {
   Index shorter = 1;
   for (const Season& season : options.seasons) {
     require(season.period > shorter, "period", season.period,
-            "at least 2 rows, and if there are several, all different and ascending");
+            shorter == 1 ? "at least 2 rows"
+                         : "a list whose lengths are all different, shortest first");
     require(2 * season.period <= rows, "y", rows, "at least two periods long, ", 2 * season.period,
             " rows; give a shorter period, or use lowess for the trend alone");
     check_stl_window("seasonal", season.window);

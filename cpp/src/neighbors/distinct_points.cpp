@@ -21,11 +21,15 @@ DistinctPoints::DistinctPoints(const Eigen::MatrixXd& points, Workers& workers) 
     }
     return false;
   };
+  Index comparisons = 0;
+  const auto interruptibly_precedes = [&](Index a, Index b) {
+    if (++comparisons % kRowGrain == 0) workers.checkpoint();
+    return precedes(a, b);
+  };
   for (Index begin = 0, end = 1; begin < key.size(); begin = end++) {
-    if (begin % kRowGrain == 0) workers.checkpoint();
     while (end < key.size() && sorted.values[end] == sorted.values[begin]) ++end;
-    if (!std::is_sorted(order + begin, order + end, precedes))
-      std::stable_sort(order + begin, order + end, precedes);
+    if (!std::is_sorted(order + begin, order + end, interruptibly_precedes))
+      std::stable_sort(order + begin, order + end, interruptibly_precedes);
   }
   const auto repeats = [&, order](Index row) {
     return sorted.values[row] == sorted.values[row - 1] && !precedes(order[row - 1], order[row]);

@@ -1,20 +1,16 @@
 #include "neighbors/nearest_search.hpp"
 
-#include <limits>
+#include <cmath>
 
 namespace planish::detail {
-namespace {
 
-constexpr double kAnywhere = std::numeric_limits<double>::infinity();
-
-}  // namespace
-
-NearestSearch::NearestSearch(const PointTree& tree, const Scaling& scaling, Index rows_wanted, bool needs_order)
+NearestSearch::NearestSearch(const PointTree& tree, const Scaling& scaling, Index rows_wanted,
+                             bool needs_order)
     : tree_(tree),
       scaling_(scaling),
       wanted_(std::min(rows_wanted, tree.rows())),
       needs_order_(needs_order || tree.has_ties()),
-      guess_(kAnywhere),
+      guess_(HUGE_VAL),
       points_(kGroup * tree.dimension()),
       columns_(tree.dimension()) {
   if (DistanceFilter::suits(tree)) filter_.emplace(tree);
@@ -148,7 +144,7 @@ void NearestSearch::search(const PointTree& queries, std::span<const Index> site
       } else {
         limits_[query] = attempt == 0
                              ? tried[query] * (1 + 3.0 / static_cast<double>(tree_.dimension()))
-                             : kAnywhere;
+                             : HUGE_VAL;
         lists_[query].keep_first(0);
       }
     }

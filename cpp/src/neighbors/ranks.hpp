@@ -20,6 +20,18 @@ inline Index first_not_below(const double* keys, Index begin, Index end, double 
   return first_not_below([keys](Index i) { return keys[i]; }, begin, end, bound);
 }
 
+/// For points in any order: the last of `size` ascending keys that is not above each, or the first.
+/// All points take each step of the bisection together, so that none waits for its own last one.
+inline void last_not_above(const double* keys, Index size, const double* points, Index count,
+                           int* places) {
+  std::fill_n(places, count, 0);
+  for (auto left = static_cast<int>(size); left > 1; left -= left / 2) {
+    const int step = left / 2;
+    for (Index i = 0; i < count; ++i)
+      places[i] += step & -static_cast<int>(keys[places[i] + step] <= points[i]);
+  }
+}
+
 /// ranks[j] = how many of `size` ascending keys lie below the ascending bounds[j].
 ///
 /// Dense bounds are counted in lanes, since a plain merge mispredicts a branch at every step.

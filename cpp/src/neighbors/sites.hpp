@@ -58,16 +58,15 @@ struct OrderedResponse {
         own_score_weights(order.gather(
             rows.score_weights == rows.weights ? nullptr : rows.score_weights, workers)),
         sites(order, y.data(), weights.data(), workers),
-        heaviest_weight_(weights.empty() ? 1 : Eigen::ArrayXd::Map(weights.data(), weights.size()).maxCoeff()) {}
+        heaviest_weight_(
+            weights.empty() ? 1 : Eigen::ArrayXd::Map(weights.data(), weights.size()).maxCoeff()) {}
 
   [[nodiscard]] double weight(Index row) const { return weight_at(weights.data(), row); }
   [[nodiscard]] double score_weight(Index row) const {
     return own_score_weights.empty() ? weight(row) : own_score_weights[row];
   }
 
-  [[nodiscard]] double heaviest_weight() const {
-    return heaviest_weight_;
-  }
+  [[nodiscard]] double heaviest_weight() const { return heaviest_weight_; }
 
   /// What remains of a site without one of its rows.
   [[nodiscard]] Pooled without(const RowOrder& order, Index site, Index row) const {

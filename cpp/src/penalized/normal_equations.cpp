@@ -67,9 +67,13 @@ Eigen::MatrixXd PenalizedSystem::dense_inverse(Workers& workers) const {
 // P^-1 + C' V C for the levels.
 InverseParts::InverseParts(const PenalizedSystem& system, Workers& workers)
     : dense(system.dense_inverse(workers)), diagonal(system.penalty().size()) {
-  const Eigen::MatrixXd& means = system.level_means();
   diagonal.head(dense.rows()) = dense.diagonal();
-  if (means.cols() == 0) return;
+  if (system.level_means().cols() > 0) add_levels(system, workers);
+  df = 1 - diagonal * system.penalty();
+}
+
+void InverseParts::add_levels(const PenalizedSystem& system, Workers& workers) {
+  const Eigen::MatrixXd& means = system.level_means();
   const Eigen::MatrixXd beside = product(dense, means, workers);
   const Eigen::ArrayXd own = system.level_pivots().inverse();
   const Eigen::ArrayXd shared = beside.cwiseProduct(means).colwise().sum().transpose();

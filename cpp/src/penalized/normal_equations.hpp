@@ -58,9 +58,13 @@ struct InverseParts {
 
   Eigen::MatrixXd dense;
   Eigen::ArrayXd diagonal;  ///< For all coefficients
+  Eigen::ArrayXd df;        ///< Each coefficient's: the diagonal of V X'WX
   /// For each dense coefficient, the sum of its squared covariances with the levels
   Eigen::ArrayXd squares_with_levels;
   double squares_among_levels = 0;
+
+ private:
+  void add_levels(const PenalizedSystem& system, Workers& workers);
 };
 
 }  // namespace planish::detail

@@ -103,7 +103,7 @@ class RemlSearch {
     }
     Eigen::ArrayXd step = Eigen::ArrayXd::Zero(lams.size());
     if (is_settled) return step;
-    const auto [values, vectors] = symmetric_eigen(hessian_(moving, moving));
+    const auto [values, vectors] = symmetric_eigen(hessian_(moving, moving), workers_);
     const Eigen::VectorXd slopes = gradient_(moving);
     const Eigen::ArrayXd along =
         -(vectors.transpose() * slopes).array() / values.array().abs().max(kLeastCurvature);
@@ -118,7 +118,7 @@ class RemlSearch {
     for (Index j = 0; j < std::ssize(parts_); ++j) {
       if (!parts_[j].given) searched.push_back(j);
     }
-    const auto [values, vectors] = symmetric_eigen(hessian_(searched, searched));
+    const auto [values, vectors] = symmetric_eigen(hessian_(searched, searched), workers_);
     const Eigen::VectorXd deviations = (values.array().abs() / 2 + kPriorPrecision).rsqrt();
     return product(moves_(Eigen::indexing::all, searched), vectors * deviations.asDiagonal(),
                    workers_);

@@ -18,6 +18,22 @@ Eigen::MatrixXd binding_factor(const Eigen::MatrixXd& covariance, const std::vec
   return lower;
 }
 
+/// Adds the last binding constraint to the factor of the others. False if it depends on them.
+bool extend_factor(Eigen::MatrixXd& lower, const Eigen::MatrixXd& covariance,
+                   const std::vector<Index>& binding, Workers& workers) {
+  constexpr double kLeastNewShare = 1e-9;
+  const Index size = lower.rows();
+  if (size == 0 || size + 1 != std::ssize(binding)) return false;
+  Eigen::MatrixXd row = covariance(binding, binding.back());
+  solve_lower(lower, row.topRows(size), workers);
+  const double left = row(size) - row.topRows(size).squaredNorm();
+  if (!(left > kLeastNewShare * row(size))) return false;
+  row(size) = std::sqrt(left);
+  lower.conservativeResizeLike(Eigen::MatrixXd::Zero(size + 1, size + 1));
+  lower.row(size) = row.transpose();
+  return true;
+}
+
 }  // namespace
 
 // The dual method of Lawson and Hanson (1974): the constraint that is most violated is made to
@@ -43,7 +59,9 @@ Projection project(const PenalizedSystem& system, const Eigen::VectorXd& free,
     if (slack.minCoeff(&worst) >= -tolerance) break;
     binding.push_back(worst);
     while (!binding.empty()) {
-      lower = binding_factor(covariance, binding, workers);
+      workers.checkpoint();
+      if (!extend_factor(lower, covariance, binding, workers))
+        lower = binding_factor(covariance, binding, workers);
       Eigen::MatrixXd wanted = -values(binding);
       solve_lower(lower, wanted, workers);
       solve_lower_transposed(lower, wanted, workers);

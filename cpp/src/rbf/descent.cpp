@@ -52,7 +52,7 @@ class Curvature {
 
 /// Shortens the step until the loss falls, and corrects it once by the secant of the slope if that
 /// is still over `flat` times what it was.
-std::optional<State> line_search(const Loss& loss, const State& from,
+std::optional<State> line_search(const DifferentiableLoss& loss, const State& from,
                                  const Eigen::VectorXd& direction, double flat) {
   const double slope = from.gradient.dot(direction);
   const auto at = [&](double length) {
@@ -77,7 +77,7 @@ std::optional<State> line_search(const Loss& loss, const State& from,
 
 }  // namespace
 
-bool descend(const Loss& loss, Eigen::VectorXd& point, const DescentLimits& limits,
+bool descend(const DifferentiableLoss& loss, Eigen::VectorXd& point, const DescentLimits& limits,
              std::vector<double>& curve, Workers& workers) {
   constexpr Index kPatience = 10;
   // On a quadratic, whose least loss is known, exact line searches and a full memory converge in

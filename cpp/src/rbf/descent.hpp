@@ -9,7 +9,8 @@
 namespace planish::detail {
 
 /// Gives the loss at a point, and sets its gradient.
-using Loss = std::function<double(const Eigen::VectorXd& point, Eigen::VectorXd& gradient)>;
+using DifferentiableLoss =
+    std::function<double(const Eigen::VectorXd& point, Eigen::VectorXd& gradient)>;
 
 struct DescentLimits {
   int iterations;
@@ -22,7 +23,7 @@ struct DescentLimits {
 /// Gradient descent whose steps adapt to the curvature that recent gradients show (L-BFGS), each
 /// checked by a line search, so the loss never rises. Plain steps would need millions of iterations
 /// on overlapping units. Appends each loss to `curve`, and returns whether it converged.
-bool descend(const Loss& loss, Eigen::VectorXd& point, const DescentLimits& limits,
+bool descend(const DifferentiableLoss& loss, Eigen::VectorXd& point, const DescentLimits& limits,
              std::vector<double>& curve, Workers& workers);
 
 }  // namespace planish::detail

@@ -1,6 +1,5 @@
 #include "rbf/exact_network.hpp"
 
-#include "rbf/ridge_path.hpp"
 #include "support/dense.hpp"
 #include "support/lanes.hpp"
 

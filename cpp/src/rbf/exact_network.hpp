@@ -5,9 +5,10 @@
 
 // A unit at every site, with the activations K among the sites and their weights W:
 //
-//     [ K + ridge / W   1 ] [ a    ]   [ y ]        A site's leave-one-out residual is its a over
-//     [      1'         0 ] [ bias ] = [ 0 ]        its diagonal element of the inverse (Rippa
-//     1999).
+//     [ K + ridge / W   1 ] [ a    ]   [ y ]
+//     [      1'         0 ] [ bias ] = [ 0 ]
+//
+// A site's leave-one-out residual is its a over its diagonal element of the inverse (Rippa 1999).
 
 namespace planish::detail {
 

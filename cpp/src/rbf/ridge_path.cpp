@@ -56,11 +56,6 @@ struct FeatureBlock {
 
 }  // namespace
 
-bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance) {
-  return std::numeric_limits<double>::epsilon() * coefficients.stableNorm() <=
-         tolerance * set.y.matrix().stableNorm() / std::sqrt(set.size());
-}
-
 RidgePath RidgePath::of_units(const TrainingSet& set, const Units& units, const GapProbes& probes,
                               Workers& workers) {
   RidgePath path = of_features(set, units.activations(set.points), probes.rises(units), workers);

@@ -56,8 +56,4 @@ class RidgePath {
   double size_ = 0;  ///< A rough bound on the largest eigenvalue
 };
 
-/// Whether rounding in the units' activations, times these weights on them, stays below `tolerance`
-/// times the spread of y.
-bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance);
-
 }  // namespace planish::detail

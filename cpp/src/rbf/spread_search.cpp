@@ -2,13 +2,6 @@
 
 namespace planish::detail {
 
-void check_spread_and_ridge(const Smoothing& spread, const Smoothing& ridge, Criterion criterion) {
-  check_positive("spread", spread);
-  check_smoothing("ridge", ridge, "from 0 to 1e+200",
-                  [](double value) { return value >= 0 && value <= 1e200; });
-  require_general(criterion);
-}
-
 SpreadAndRidge SpreadSearch::run(const Smoothing& spread, const Smoothing& ridge, double unit,
                                  std::optional<double> tolerance, const Scoring& scoring,
                                  Workers& workers) {

@@ -14,8 +14,6 @@ struct SpreadAndRidge {
   std::optional<Selection> selection;
 };
 
-void check_spread_and_ridge(const Smoothing& spread, const Smoothing& ridge, Criterion criterion);
-
 /// Chooses the spread by the score of its best ridge.
 struct SpreadSearch {
   std::function<Selection(double scaled_spread)> best_ridge;

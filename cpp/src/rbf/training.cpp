@@ -2,7 +2,7 @@
 
 namespace planish::detail {
 
-Loss output_loss(const DenseSolver& layer, double constant) {
+DifferentiableLoss output_loss(const DenseSolver& layer, double constant) {
   return [&layer, constant](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
     const Eigen::VectorXd misfit =
         layer.lower.transpose().triangularView<Eigen::Upper>() * point - layer.target;
@@ -49,7 +49,20 @@ double UnitLoss::operator()(const Eigen::VectorXd& point, Eigen::VectorXd& gradi
     }
     return part;
   };
-  gradient = workers_.sum_ranges(set_.size(), units.grain(), 2 * units.nanoseconds(), none, task)
+  // A fixed number of partial sums keeps memory independent of rows times units.
+  constexpr Index kParts = 64;
+  const Index grain = units.grain();
+  const auto part_of = [&](Index begin, Index end) {
+    Eigen::MatrixXd part = none;
+    for (; begin < end; begin += grain) {
+      workers_.checkpoint();
+      part += task(begin, std::min(end, begin + grain));
+    }
+    return part;
+  };
+  gradient = workers_
+                 .sum_ranges(set_.size(), grain * ceil_div(set_.size(), kParts * grain),
+                             2 * units.nanoseconds(), none, part_of)
                  .reshaped();
   return layer.least_loss + constant_;
 }

@@ -6,7 +6,7 @@
 namespace planish::detail {
 
 /// The loss as a function of the bias and the weights. `constant` is added to it.
-Loss output_loss(const DenseSolver& layer, double constant);
+DifferentiableLoss output_loss(const DenseSolver& layer, double constant);
 
 /// The loss as a function of the units, with the best output weights for each. Its point holds the
 /// centres in units of `step`, then the logarithms of the spreads.

@@ -24,9 +24,16 @@ TrainingSet::TrainingSet(const NetworkDesign& design, const OrderedResponse& all
   rows = 0;
   for_rows([&](Index site, Index row) {
     ++rows;
-    squares_within_sites +=
+    const double squares =
         response.weight(row) * square(response.y[row] - response.sites.y[picks[site].item]);
+    squares_within_sites += squares;
+    counted_squares_within_sites += picks[site].count * squares;
   });
+}
+
+bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance) {
+  return std::numeric_limits<double>::epsilon() * coefficients.stableNorm() <=
+         tolerance * set.y.matrix().stableNorm() / std::sqrt(set.size());
 }
 
 Scoring NetworkResponse::scoring(Criterion criterion, const Smoothing& ridge, const Rows& rows,
@@ -62,6 +69,18 @@ RowFit SiteFits::row_fit(const TrainingSet& set, Index site, Index row) const {
 }
 
 Trial SiteFits::score(const TrainingSet& set, const Scoring& scoring) const {
+  if (set.order.has_ties() && !scoring.leaves_out() && set.response.own_score_weights.empty()) {
+    ErrorSums pooled{.squares = set.counted_squares_within_sites};
+    for (Index site = 0; site < set.size(); ++site) {
+      const auto [item, count] = set.picks[site];
+      const double weight = set.response.sites.weight[item];
+      pooled += ErrorSums{weight * square(scale * residuals[site]), weight,
+                          1 - scale * others_share[site],
+                          static_cast<double>(set.order.rows_in(item, item + 1))}
+                    .times(count);
+    }
+    return scoring(pooled, set.share_of_rows());
+  }
   ErrorSums sums;
   set.for_rows([&](Index site, Index row) {
     ErrorSums own;

@@ -40,7 +40,13 @@ struct TrainingSet {
   Eigen::ArrayXd y;      ///< The sites' means less `mean`
   Index rows = 0;
   double squares_within_sites = 0;  ///< The weighted squares of y about the means of the sites
+  /// The same, with each site standing for its `count`
+  double counted_squares_within_sites = 0;
 };
+
+/// Whether rounding in the units' activations, times these weights on them, stays below `tolerance`
+/// times the spread of y.
+bool is_sound(const TrainingSet& set, const Eigen::VectorXd& coefficients, double tolerance);
 
 /// A response in the order of a network's design. It is never moved, since its parts view each
 /// other.

@@ -85,8 +85,6 @@ class Scoring {
   [[nodiscard]] double heard_rows() const { return heard_rows_; }
   /// As many equal weights would make the score as steady.
   [[nodiscard]] double effective_rows() const { return effective_rows_; }
-  /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
-  [[nodiscard]] double least_mean_square() const { return least_mean_square_; }
 
   /// For all criteria but `reml`. The sums stand for all rows, and the fit is to a `share` of them.
   [[nodiscard]] Trial operator()(const ErrorSums& sums, double share = 1) const;
@@ -113,6 +111,7 @@ class Scoring {
   double rows_;
   double heard_rows_;
   double effective_rows_;
+  /// Mean squares below this are rounding. Raising them to it lets the smoothest exact fit win.
   double least_mean_square_;
   double caution_ = 1;                   ///< The factor on the cost of a df in AICc
   std::optional<EffectiveNoise> noise_;  ///< For Cp

@@ -174,7 +174,7 @@ bool is_noiseless(const RowOrder& order, const Rows& rows) {
   return has_smooth_runs(order, rows, long_run) || has_smooth_runs(order, rows, kShortRun);
 }
 
-bool is_even_grid(const RowOrder& order, const Rows& rows) {
+bool looks_evenly_spaced(const RowOrder& order, const Rows& rows) {
   constexpr Index kSampledSteps = 64;
   if (rows.predictors() > 1 || order.has_ties()) return false;
   const auto x = [&](Index site) { return rows.x(order.input_row(site), 0); };
@@ -192,7 +192,7 @@ DataTraits examine(const RowOrder& order, const Rows& rows) {
   const Agreement agreement = order.has_ties() ? agreement_of(order, rows) : Agreement();
   if (rows.predictors() == 1 && agreement.is_constant_within_sites() && is_noiseless(order, rows))
     return {.noiseless = true};
-  return {.copies = agreement.copies(), .is_grid = is_even_grid(order, rows)};
+  return {.copies = agreement.copies(), .is_grid = looks_evenly_spaced(order, rows)};
 }
 
 }  // namespace planish::detail

@@ -3,11 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "selection/search.hpp"
+#include "selection/objective.hpp"
+#include "support/workers.hpp"
 
 namespace planish::detail {
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// Log scores closer than this differ by rounding.
 inline constexpr double kSameLogScore = 1e-10;
@@ -57,7 +56,7 @@ class ScoreCurve {
     std::erase_if(points_,
                   [&](const Point& p) { return std::ranges::binary_search(values, p.value); });
     for (Index i = 0; i < count; ++i) {
-      if (std::isnan(trials[i].score)) trials[i].score = kInfinity;
+      if (std::isnan(trials[i].score)) trials[i].score = HUGE_VAL;
       points_.push_back({values[i], trials[i], scoring_.log_score(trials[i].score), exact});
     }
     std::ranges::sort(points_, {}, &Point::value);
@@ -69,7 +68,7 @@ class ScoreCurve {
       return other >= 0 && other < size() && points_[other].exact == points_[i].exact &&
              points_[other].log_score < points_[i].log_score;
     };
-    return points_[i].log_score < kInfinity && !lower(i - 1) && !lower(i + 1);
+    return points_[i].log_score < HUGE_VAL && !lower(i - 1) && !lower(i + 1);
   }
 
   /// The lowest point that passes the test, or -1. Of scores equal up to rounding, the smoothest.

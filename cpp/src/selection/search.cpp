@@ -201,7 +201,7 @@ class Search {
         // Walk downhill into the estimated part.
         const Index known = curve_[i].exact ? i : i + 1;
         if (curve_.is_local_minimum(known) && curve_[known].log_score < target + kWorthFollowing) {
-          wanted.emplace_back(-kInfinity, curve_[2 * i + 1 - known].value);
+          wanted.emplace_back(-HUGE_VAL, curve_[2 * i + 1 - known].value);
         }
       } else if (curve_[i].exact && width(i) > kNarrowestInterval &&
                  (!moderate_only || curve_.is_moderate(i + 1))) {
@@ -213,7 +213,7 @@ class Search {
         }
       }
     }
-    if (const auto beyond = extension(chosen)) wanted.emplace_back(-kInfinity, *beyond);
+    if (const auto beyond = extension(chosen)) wanted.emplace_back(-HUGE_VAL, *beyond);
     std::ranges::sort(wanted);
     // Taking the most promising first lets the best score rule out the rest.
     const Index count =

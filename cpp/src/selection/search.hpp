@@ -7,6 +7,7 @@
 
 #include "selection/criteria.hpp"
 #include "selection/effort.hpp"
+#include "selection/objective.hpp"
 #include "support/check.hpp"
 #include "support/workers.hpp"
 
@@ -47,26 +48,6 @@ struct SearchSpace {
   std::optional<double> tolerance{};
 };
 
-struct Objective {
-  /// Scores at most `width` ascending values.
-  using Scorer = std::function<void(std::span<const double>, Trial*)>;
-
-  Scorer exact;
-  /// Optional and cheap. It finds the basins that `exact` then explores.
-  Scorer estimate{};
-  // The rest only shares out the work, and changes no result.
-  Index width = 1;         ///< How many values one call scores at no extra cost
-  double nanoseconds = 0;  ///< Rough cost of one exact call
-  /// Whether calls run side by side; if not, each is free to use all the threads.
-  bool concurrent = true;
-  bool reports_progress = true;  ///< False in a search within a search
-
-  template <class Score>
-  static Scorer one_at_a_time(Score score) {
-    return [score](std::span<const double> values, Trial* out) { *out = score(values[0]); };
-  }
-};
-
 /// Picks the best of the caller's candidates.
 Selection choose(std::vector<double> candidates, const Objective& objective, const Scoring& scoring,
                  Workers& workers);
@@ -99,24 +80,6 @@ inline void mark_estimated(Selection& selection) {
 /// The value that a search chose, or else the fixed one.
 inline double value_in_use(const Smoothing& smoothing, const std::optional<Selection>& selection) {
   return selection ? selection->best_value : smoothing.values()[0];
-}
-
-/// Refuses an empty or enormous list, and values that break the rule.
-template <class Valid>
-void check_smoothing(std::string_view name, const Smoothing& smoothing, std::string_view rule,
-                     const Valid& valid) {
-  constexpr std::size_t kMostCandidates = 100'000;
-  if (smoothing.is_automatic()) return;
-  const std::size_t count = smoothing.values().size();
-  if (count == 0 || count > kMostCandidates) {
-    fail(name, " must list from 1 to ", kMostCandidates, " candidates; got ", count);
-  }
-  for (const double value : smoothing.values()) require(valid(value), name, value, rule);
-}
-
-inline void check_positive(std::string_view name, const Smoothing& smoothing) {
-  check_smoothing(name, smoothing, "above zero and finite",
-                  [](double value) { return value > 0 && std::isfinite(value); });
 }
 
 }  // namespace planish::detail

@@ -1,6 +1,7 @@
 // Local fits whose window ends at its query. Many queries go through the local engine, a stretch of
 // rows at a time. A few, as in a stream, and robust or Gaussian ones visit their rows.
 
+#include "local/robustness.hpp"
 #include "local/weighted_axis.hpp"
 #include "local/window_polynomial.hpp"
 #include "neighbors/ties.hpp"
@@ -174,13 +175,10 @@ class CausalWindow final : public CausalFilter {
     const double negligible = 1e-12 * values.abs().maxCoeff();
     for (int iteration = 0; iteration < spec_.robust_iterations; ++iteration) {
       const Eigen::ArrayXd sizes = polynomial.residuals(y).abs();
-      const double middle = order_statistic(sizes.data(), count, count / 2);
-      const double median =
-          count % 2 == 1 ? middle
-                         : (middle + order_statistic(sizes.data(), count, count / 2 - 1)) / 2;
-      const double typical = median > negligible ? median : sizes.mean();
+      const double middle = median(sizes.data(), count);
+      const double typical = middle > negligible ? middle : sizes.mean();
       if (typical <= negligible) break;
-      polynomial.weights() = plain * (1 - (sizes / (6 * typical)).square()).max(0.0).square();
+      polynomial.weights() = plain * bisquare(sizes / (kOutlierCutoff * typical));
       if (polynomial.factorise(spec_.degree) < degree) break;
       value = polynomial.value(y);
     }

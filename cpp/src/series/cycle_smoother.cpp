@@ -1,5 +1,6 @@
 #include "series/cycle_smoother.hpp"
 
+#include "local/direct_fit.hpp"
 #include "local/window_polynomial.hpp"
 #include "support/scratch.hpp"
 
@@ -12,11 +13,14 @@ CycleSmoother::CycleSmoother(Index size, Index period, Index window, bool extend
 void CycleSmoother::smooth(const double* y, const double* weights, double* out, Workers& workers) {
   // Up to here, a fixed convolution is faster than the engine's power sums.
   constexpr Index kMostTaps = 180;
-  if (!weights && known_.empty() && std::min(window_, column_length(0)) <= kMostTaps) {
+  const bool is_short = std::min(window_, column_length(0)) <= kMostTaps;
+  const bool convolves = !weights && is_short && (known_.empty() || window_ < column_length(0));
+  if (convolves) {
     if (groups_.empty()) plan_shares();
-    return apply_shares(y, out, workers);
+    apply_shares(y, out, workers);
+    if (known_.empty()) return;
   }
-  if (!stacked_.axis) stack_columns(workers);
+  if (!stacked_.axis || stacked_.skips_full_windows != convolves) stack_columns(convolves, workers);
   use_engine(y, weights, out, workers);
 }
 
@@ -75,39 +79,57 @@ void CycleSmoother::apply_shares(const double* y, double* out, Workers& workers)
   }
 }
 
-void CycleSmoother::stack_columns(Workers& workers) {
+void CycleSmoother::stack_columns(bool skip_full_windows, Workers& workers) {
+  stacked_ = {.skips_full_windows = skip_full_windows};
   const Index pitch = column_length(0) + 2;
-  std::vector<double> x;
+  std::vector<double> stacked_x;
+  std::vector<double> x;  // That of one column's values
   for (Index column = 0; column < period_; ++column) {
-    const Index first = std::ssize(x);
     const auto position = [&](Index row) { return static_cast<double>(column * pitch + row); };
+    x.clear();
     for (Index row = 0; row < column_length(column); ++row) {
-      if (!known_.empty() && known_[row * period_ + column] == 0) continue;
-      x.push_back(position(row));
-      stacked_.sources.push_back(row * period_ + column);
+      if (known_.empty() || known_[row * period_ + column] != 0) x.push_back(position(row));
     }
-    const Index count = std::ssize(x) - first;
+    const Index count = std::ssize(x);
     Index mid = 0;
+    Index passed = 0;  // The values that are stacked, or that no window needed
     Window window{};
-    for (Index row = -margin_; count > 0 && row < column_length(column) + margin_; ++row) {
-      window = window_at(&x[first], count, position(row), window.lo);
-      while (mid < count && x[first + mid] < position(row)) ++mid;
+    for (Index row = -margin_; row < column_length(column) + margin_; ++row) {
+      const Index target = (row + margin_) * period_ + column;
+      if (count == 0) {
+        stacked_.without_values.push_back(target);
+        continue;
+      }
+      const double query = position(row);
+      window = window_at(x.data(), count, query, window.lo);
+      const Index reach = window_ / 2;
+      if (skip_full_windows && window.hi - window.lo == window_ &&
+          x[window.lo] == position(row - reach) && x[window.hi - 1] == position(row + reach))
+        continue;
+      for (passed = std::max(passed, window.lo); passed < window.hi; ++passed) {
+        stacked_x.push_back(x[passed]);
+        stacked_.sources.push_back(static_cast<Index>(x[passed] - position(0)) * period_ + column);
+      }
+      while (mid < count && x[mid] < query) ++mid;
+      // Sites on the edge have no weight, and must not seem to.
+      Index lo = window.lo;
+      Index hi = window.hi;
+      if (hi - lo > 1 && query - x[lo] >= window.h) ++lo;
+      if (hi - lo > 1 && x[hi - 1] - query >= window.h) --hi;
       if (stacked_.targets.size() % kBatchSize == 0) stacked_.batches.emplace_back();
       WindowBatch& batch = stacked_.batches.back();
       const Index j = batch.size++;
-      batch.x[j] = position(row);
+      const Index shift = std::ssize(stacked_x) - passed;
+      batch.x[j] = query;
       batch.h[j] = window.h;
-      batch.lo[j] = first + window.lo;
-      batch.mid[j] = first + std::clamp(mid, window.lo, window.hi);
-      batch.hi[j] = first + window.hi;
-      // Sites on the edge have no weight, and must not seem to.
-      if (window.hi - window.lo > 1 && position(row) - x[batch.lo[j]] >= window.h) ++batch.lo[j];
-      if (batch.hi[j] - batch.lo[j] > 1 && x[batch.hi[j] - 1] - position(row) >= window.h)
-        --batch.hi[j];
-      stacked_.targets.push_back((row + margin_) * period_ + column);
+      batch.lo[j] = shift + lo;
+      batch.mid[j] = shift + std::clamp(mid, window.lo, window.hi);
+      batch.hi[j] = shift + hi;
+      stacked_.targets.push_back(target);
     }
   }
-  stacked_.axis = std::make_shared<const SortedAxis>(x.data(), std::ssize(x), workers);
+  stacked_.axis =
+      std::make_shared<const SortedAxis>(stacked_x.data(), std::ssize(stacked_x), workers);
 }
 
 void CycleSmoother::use_engine(const double* y, const double* weights, double* out,
@@ -122,10 +144,11 @@ void CycleSmoother::use_engine(const double* y, const double* weights, double* o
   const AxisResponse data(stacked_.axis,
                           {{stacked_.axis->row_x(), count, 1}, stacked(y).data(), nullptr, nullptr},
                           workers);
-  const LocalSpec spec{Kernel::tricube, 1};
+  const LocalSpec spec{
+      .kernel = Kernel::tricube, .degree = 1, .without_tree = window_ <= kMostDirectSites};
   const WeightedAxis sums = weights ? WeightedAxis(data, spec, stacked(weights), workers)
                                     : WeightedAxis(data, spec, workers);
-  if (!known_.empty()) std::fill_n(out, size_ + 2 * margin_ * period_, kNoWeight);
+  for (const Index target : stacked_.without_values) out[target] = kNoWeight;
   workers.for_each(std::ssize(stacked_.batches), 20.0 * kBatchSize, [&](Index number) {
     const WindowBatch& batch = stacked_.batches[number];
     const Scratch<LocalFits> fits;

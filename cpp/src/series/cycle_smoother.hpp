@@ -46,10 +46,13 @@ class CycleSmoother {
   };
   /// All columns, one after another on one axis, for the local engine.
   struct Stacked {
-    std::shared_ptr<const SortedAxis> axis;
-    std::vector<Index> sources;  ///< Each site's place in the series
-    std::vector<WindowBatch> batches;
-    std::vector<Index> targets;  ///< Each query's place in the result
+    /// Whether it leaves the windows that have no gap, and are not at an end, to the convolution
+    bool skips_full_windows = false;
+    std::shared_ptr<const SortedAxis> axis{};
+    std::vector<Index> sources{};  ///< Each site's place in the series
+    std::vector<WindowBatch> batches{};
+    std::vector<Index> targets{};         ///< Each query's place in the result
+    std::vector<Index> without_values{};  ///< The same for the columns that are all missing
   };
 
   [[nodiscard]] Index column_length(Index column) const {
@@ -58,7 +61,7 @@ class CycleSmoother {
   /// The window of a query among ascending x, searched from `lo` on.
   [[nodiscard]] Window window_at(const double* x, Index count, double query, Index lo) const;
   void plan_shares();
-  void stack_columns(Workers& workers);
+  void stack_columns(bool skip_full_windows, Workers& workers);
   void apply_shares(const double* y, double* out, Workers& workers) const;
   void use_engine(const double* y, const double* weights, double* out, Workers& workers) const;
 

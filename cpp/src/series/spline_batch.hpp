@@ -1,7 +1,6 @@
 #pragma once
 
 #include "neighbors/sorted_axis.hpp"
-#include "planish/loess.hpp"
 
 namespace planish::detail {
 

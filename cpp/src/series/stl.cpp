@@ -1,5 +1,6 @@
 #include "series/stl.hpp"
 
+#include "local/robustness.hpp"
 #include "series/cycle_smoother.hpp"
 #include "support/median.hpp"
 
@@ -137,12 +138,12 @@ class SeasonFit {
     for (Index i = 0; i < sizes.size(); ++i) {
       if (is_known(i)) observed.push_back(sizes[i]);
     }
-    const double scale = 6 * median(observed.data(), std::ssize(observed), workers);
+    const double scale = kOutlierCutoff * median(observed.data(), std::ssize(observed), workers);
     if (scale == 0) return Eigen::ArrayXd::Ones(sizes.size());
     // The original's cuts. Only the upper one matters: it decides when a window has no weight at
     // all.
     const Eigen::ArrayXd shares = sizes / scale;
-    return (shares <= 0.001).select(1, (shares <= 0.999).select((1 - shares.square()).square(), 0));
+    return (shares <= 0.001).select(1, (shares <= 0.999).select(bisquare(shares), 0));
   }
 
   Season season_;

@@ -38,15 +38,6 @@ double lam_for_df(const SplineFactory& factory, double df, Workers& workers) {
   return std::exp(log_lam);
 }
 
-void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df) {
-  if (rows.predictors() != 1) {
-    fail("X must be one predictor for a spline; got ", rows.predictors(),
-         " columns. Loess and RBFNetwork take several");
-  }
-  check_smoothing("lam", lam, "zero or more", [](double value) { return value >= 0; });
-  require(!df || lam.is_automatic(), "lam", "both", "left at 'auto' when df is given");
-}
-
 ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
                            std::optional<double> df, const std::optional<Scoring>& scoring,
                            Workers& workers) {

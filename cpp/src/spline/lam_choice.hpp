@@ -14,8 +14,6 @@ struct ChosenSpline {
 /// In the factory's own unit.
 double lam_for_df(const SplineFactory& factory, double df, Workers& workers);
 
-void check_spline(const Rows& rows, const Smoothing& lam, std::optional<double> df);
-
 /// Fits at a fixed lam, at the lam that gives `df`, or at the best one, which takes a `scoring`.
 ChosenSpline choose_spline(const SplineFactory& factory, const Smoothing& lam,
                            std::optional<double> df, const std::optional<Scoring>& scoring,

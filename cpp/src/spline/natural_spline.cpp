@@ -50,13 +50,16 @@ class NaturalSplines final : public SplineFactory {
     const double gap = series_->data.axis->typical_gap() * series_->inverse_range;
     const double low =
         std::max(0.005 * total / static_cast<double>(sites.size) * gap * gap * gap, 1e-50);
+    // All but the likelihood score each row of a site.
+    const auto tied_rows = static_cast<double>(
+        criterion == Criterion::reml ? 0 : series_->data.axis->rows() - sites.size);
     const bool lured_by_near_ties = criterion == Criterion::gcv || criterion == Criterion::reml;
     return {.low = low,
             .high = total,
             .step = sites.size < 500 ? 4.0 : 16.0,
             // One pass of the filters over four lams costs about 1.6 row fits a site.
             // A likelihood has no narrow dips, and needs fewer.
-            .effort = Effort::for_passes(1.6 * static_cast<double>(sites.size),
+            .effort = Effort::for_passes(1.6 * static_cast<double>(sites.size) + 0.2 * tied_rows,
                                          criterion == Criterion::reml ? 2 : 4),
             .lower = lured_by_near_ties ? low : 1e-5 * low,
             .least = 1e-8 * low,
@@ -86,7 +89,7 @@ class NaturalSplines final : public SplineFactory {
       }
     };
     return {.exact = score,
-            .width = reml ? 2 * kLanes : kLanes,
+            .width = reml ? Index{kFiltersAbreast} * kLanes : kLanes,
             .nanoseconds = 2 * KalmanFilters::kNanoseconds * static_cast<double>(series_->size())};
   }
 

@@ -156,8 +156,7 @@ ResidualSum PenalizedFit::residual_sum(Workers& /*workers*/) const {
 }
 
 Trial PenalizedFit::quickest_score(const Scoring& scoring, Workers& workers) const {
-  const Rows& rows = problem_->rows;
-  if (!scoring.leaves_out() && rows.score_weights == rows.weights) {
+  if (!problem_->visits_rows(scoring.criterion())) {
     const double squares =
         problem_->solver.residual_squares(solution_) / problem_->scale.weight_scale;
     return scoring({squares, problem_->total_weight, df(), scoring.rows()});

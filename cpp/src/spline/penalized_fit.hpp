@@ -24,6 +24,12 @@ struct PenalizedProblem {
   PenalizedProblem(BSplineBasis splines, int order, const Rows& all_rows, AxisSource source,
                    Workers& workers);
 
+  /// Whether a score needs more than the reduced rows.
+  [[nodiscard]] bool visits_rows(Criterion criterion) const {
+    return criterion == Criterion::loo ||
+           (criterion != Criterion::reml && rows.score_weights != rows.weights);
+  }
+
   /// The solver for the same x under other weights.
   [[nodiscard]] BandedSolver solver_for(const Rows& reweighted, Workers& workers) const;
 

@@ -28,9 +28,9 @@ class PenalizedSplines final : public SplineFactory {
     const double length =
         std::max(static_cast<double>(problem_->basis.size()), problem_->basis.length());
     const double high = total * std::pow(length, 2 * problem_->penalty.order - 1);
-    // A coefficient costs about six row fits, and leaving out visits the rows.
+    // A coefficient costs about six row fits, and some scores visit the rows.
     const double size = 6 * static_cast<double>(problem_->basis.size()) +
-                        (criterion == Criterion::loo ? 0.6 * rows : 0);
+                        (problem_->visits_rows(criterion) ? 0.6 * rows : 0);
     return {.low = low,
             .high = high,
             .step = 5,
@@ -46,7 +46,7 @@ class PenalizedSplines final : public SplineFactory {
                  ? reml(lam, scoring)
                  : PenalizedFit(problem_, lam).quickest_score(scoring, workers);
     };
-    const double row_cost = scoring.leaves_out() ? 15 * scoring.rows() : 0;
+    const double row_cost = problem_->visits_rows(scoring.criterion()) ? 15 * scoring.rows() : 0;
     return {.exact = Objective::one_at_a_time(score),
             .nanoseconds = 150 * static_cast<double>(problem_->basis.size()) + row_cost};
   }

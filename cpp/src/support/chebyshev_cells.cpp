@@ -17,7 +17,8 @@ double angle_of_node(int node) {
 
 Eigen::VectorXd ChebyshevCells::Grid::nodes() const {
   Eigen::Array<double, kNodes, 1> within;
-  for (int node = 0; node < kNodes; ++node) within[node] = 0.5 + 0.5 * std::cos(angle_of_node(node));
+  for (int node = 0; node < kNodes; ++node)
+    within[node] = 0.5 + 0.5 * std::cos(angle_of_node(node));
   Eigen::VectorXd x(cells * kNodes);
   for (Index cell = 0; cell < cells; ++cell)
     x.segment<kNodes>(cell * kNodes) = low + width * (static_cast<double>(cell) + within);
@@ -43,7 +44,8 @@ ChebyshevCells::ChebyshevCells(const Grid& grid, const Eigen::VectorXd& values)
     series[0] += origin;
     const double allowed =
         kLargestTail * series.tail<kNodes - 1>().lpNorm<1>() + kRounding * std::abs(series[0]);
-    if (series.tail<2>().lpNorm<1>() <= allowed) coefficients_.col(cell + 1).head<kNodes>() = series;
+    if (series.tail<2>().lpNorm<1>() <= allowed)
+      coefficients_.col(cell + 1).head<kNodes>() = series;
   }
 }
 

@@ -23,7 +23,14 @@ PLANISH_INLINE unsigned bits_of(Lanes mask) {
 #endif
 }
 
-/// Writes the lanes with a set bit side by side, and returns their number. `out` needs room for all.
+/// How many lanes have their bit set.
+PLANISH_INLINE Index count_of(unsigned bits) {
+  // Targets with two lanes may have no instruction for it.
+  return kLanes == 2 ? (bits + 1) / 2 : std::popcount(bits);
+}
+
+/// Writes the lanes with a set bit side by side, and returns their number. `out` needs room for
+/// all.
 PLANISH_INLINE Index compress(Lanes values, unsigned bits, double* out) {
 #ifdef PLANISH_PERMUTES_LANES
   // For each mask, the places of the chosen lanes' halves.
@@ -37,8 +44,9 @@ PLANISH_INLINE Index compress(Lanes values, unsigned bits, double* out) {
     return places;
   }();
   const __m256i places = _mm256_load_si256(reinterpret_cast<const __m256i*>(&kPlaces[bits]));
-  _mm256_storeu_pd(out, _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(values.v), places)));
-  return std::popcount(bits);
+  _mm256_storeu_pd(out,
+                   _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(values.v), places)));
+  return count_of(bits);
 #else
   Index kept = 0;
   PLANISH_UNROLL

@@ -1,8 +1,9 @@
 #include "support/dense.hpp"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
+#include <Eigen/Jacobi>
 #include <Eigen/QR>
+#include <numeric>
 
 #include "support/lanes.hpp"
 
@@ -145,7 +146,8 @@ void reflect_in(Eigen::MatrixXd& upper, const Eigen::MatrixXd& rows, Workers& wo
 Eigen::MatrixXd product(const MatrixView& left, const MatrixView& right, Workers& workers) {
   constexpr Index kColumnsInTask = 96;
   Eigen::MatrixXd result(left.rows(), right.cols());
-  workers.for_ranges(right.cols(), kColumnsInTask, 0.05 * static_cast<double>(left.size()),
+  workers.for_ranges(right.cols(), kColumnsInTask,
+                     kProductNanoseconds * static_cast<double>(left.size()),
                      [&](Index begin, Index end) {
                        result.middleCols(begin, end - begin).noalias() =
                            left * right.middleCols(begin, end - begin);
@@ -153,9 +155,54 @@ Eigen::MatrixXd product(const MatrixView& left, const MatrixView& right, Workers
   return result;
 }
 
-SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
-  return {solver.eigenvalues(), solver.eigenvectors()};
+// Implicit QR steps with Wilkinson's shift on the tridiagonal form (Golub and Van Loan, section
+// 8.3). Eigen's solver does the same, but cannot be interrupted.
+SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix, Workers& workers) {
+  constexpr Index kMostStepsAValue = 30;
+  constexpr double kRounding = std::numeric_limits<double>::epsilon();
+  if (matrix.size() == 0) return {};
+  const double scale = std::max(matrix.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+  auto [vectors, diagonal, below] = Tridiagonal(matrix / scale, workers);
+  const auto is_split = [&d = diagonal, &e = below](Index i) {
+    return !(std::abs(e[i]) > kRounding * (std::abs(d[i]) + std::abs(d[i + 1]) + 1e-100));
+  };
+  Index last = matrix.rows() - 1;
+  for (Index step = 0; step < kMostStepsAValue * matrix.rows(); ++step) {
+    while (last > 0 && is_split(last - 1)) --last;
+    if (last == 0) break;
+    if (last > 100) workers.checkpoint();
+    Index first = last - 1;
+    while (first > 0 && !is_split(first - 1)) --first;
+    const double half = (diagonal[last - 1] - diagonal[last]) / 2;
+    const double corner = below[last - 1];
+    const double shift =
+        diagonal[last] - corner * (corner / (half + std::copysign(std::hypot(half, corner), half)));
+    double kept = diagonal[first] - shift;
+    double bulge = below[first];
+    for (Index k = first; k < last; ++k) {
+      Eigen::JacobiRotation<double> turn;
+      double length = 0;
+      turn.makeGivens(kept, bulge, &length);
+      if (k > first) below[k - 1] = length;
+      const double c = turn.c();
+      const double s = turn.s();
+      const double moved = s * (s * (diagonal[k] - diagonal[k + 1]) + 2 * c * below[k]);
+      kept = c * s * (diagonal[k] - diagonal[k + 1]) + (c - s) * (c + s) * below[k];
+      below[k] = kept;
+      diagonal[k] -= moved;
+      diagonal[k + 1] += moved;
+      if (k + 1 < last) {
+        bulge = -s * below[k + 1];
+        below[k + 1] *= c;
+      }
+      vectors.applyOnTheRight(k, k + 1, turn);
+    }
+  }
+  std::vector<Index> order(matrix.rows());
+  std::iota(order.begin(), order.end(), 0);
+  if (!diagonal.hasNaN())
+    std::ranges::sort(order, {}, [&d = diagonal](Index i) { return std::pair(d[i], i); });
+  return {scale * diagonal(order), vectors(Eigen::indexing::all, order)};
 }
 
 Tridiagonal::Tridiagonal(Eigen::MatrixXd matrix, Workers& workers)

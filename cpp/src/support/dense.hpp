@@ -38,7 +38,7 @@ struct SymmetricEigen {
   Eigen::VectorXd values;
   Eigen::MatrixXd vectors;
 };
-SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix);
+SymmetricEigen symmetric_eigen(const Eigen::MatrixXd& matrix, Workers& workers);
 
 /// A symmetric matrix as Q T Q', with T tridiagonal.
 struct Tridiagonal {

@@ -19,6 +19,41 @@ double mean_of_ranks(std::vector<double> values, Middle middle) {
   return 0.5 * (*std::max_element(values.begin(), upper) + *upper);
 }
 
+constexpr Index kFewValues = 128;
+
+/// Quickselect whose partitions have no branches. Its worst case is quadratic, so it takes only
+/// few.
+double select_among_few(const double* values, Index size, Middle middle) {
+  using Values = std::array<double, kFewValues + kLanes>;
+  std::array<Values, 4> stores;
+  for (int turn = 0;; turn = 2 - turn) {
+    const double pivot = typical_value(values, size);
+    double* below = stores[turn].data();
+    double* above = stores[turn + 1].data();
+    Index fewer = 0;
+    Index more = 0;
+    for (Index i = 0; i < size; i += kLanes) {
+      const Lanes some = Lanes::load(values + i, size - i, pivot);
+      fewer += compress(some, bits_of(some < pivot), below + fewer);
+      more += compress(some, bits_of(some > pivot), above + more);
+    }
+    const Index not_above = size - more;
+    if (middle.upper < fewer) {
+      values = below;
+      size = fewer;
+    } else if (middle.lower >= not_above) {
+      values = above;
+      size = more;
+      middle = {middle.lower - not_above, middle.upper - not_above};
+    } else {
+      const double lower = middle.lower < fewer ? *std::max_element(below, below + fewer) : pivot;
+      const double upper =
+          middle.upper < not_above ? pivot : *std::min_element(above, above + more);
+      return middle.lower == middle.upper ? pivot : 0.5 * (lower + upper);
+    }
+  }
+}
+
 struct Bracketed {
   Index below = 0;
   std::vector<double> inside;
@@ -47,8 +82,7 @@ std::pair<double, double> bracket(const double* values, Index size, Middle middl
 
 /// One branch-free pass discards most values, where quickselect would mispredict on each.
 double select(const double* values, Index size, Middle middle, Workers* workers) {
-  constexpr Index kSmall = 128;
-  if (size <= kSmall) return mean_of_ranks({values, values + size}, middle);
+  if (size <= kFewValues) return select_among_few(values, size, middle);
   const auto bounds = bracket(values, size, middle);
   const auto keep = [&](Index begin, Index end) {
     Buffer<double> inside(end - begin);
@@ -69,6 +103,10 @@ double select(const double* values, Index size, Middle middle, Workers* workers)
 
 double median(const double* values, Index size, Workers& workers) {
   return select(values, size, {(size - 1) / 2, size / 2}, &workers);
+}
+
+double median(const double* values, Index size) {
+  return select(values, size, {(size - 1) / 2, size / 2}, nullptr);
 }
 
 double order_statistic(const double* values, Index size, Index rank) {

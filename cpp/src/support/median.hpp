@@ -2,12 +2,14 @@
 
 #include <optional>
 
+#include "support/compress.hpp"
 #include "support/workers.hpp"
 
 namespace planish::detail {
 
 /// The median of at least one value: the mean of the middle two if their number is even.
 double median(const double* values, Index size, Workers& workers);
+double median(const double* values, Index size);
 
 /// The value that has `rank` others below it.
 double order_statistic(const double* values, Index size, Index rank);
@@ -18,7 +20,14 @@ inline std::pair<Index, Index> keep_between(const double* values, Index size, do
                                             double high, double* out) {
   Index below = 0;
   Index kept = 0;
-  for (Index i = 0; i < size; ++i) {
+  Index i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    const Lanes some = Lanes::load(values + i);
+    const unsigned are_below = bits_of(some < low);
+    below += count_of(are_below);
+    kept += compress(some, bits_of(some <= high) & ~are_below, out + kept);
+  }
+  for (; i < size; ++i) {
     const double value = values[i];
     out[kept] = value;
     below += static_cast<Index>(value < low);

@@ -46,7 +46,8 @@ void evaluate_anywhere(const Evaluation& evaluate, const Queries& queries, bool 
     if (!queries.x.row(row).hasNaN()) present.push_back(row);
   }
   for (double* column : {outputs.value, outputs.variance}) {
-    if (column) std::fill_n(column, outputs.size(queries), std::numeric_limits<double>::quiet_NaN());
+    if (column)
+      std::fill_n(column, outputs.size(queries), std::numeric_limits<double>::quiet_NaN());
   }
   evaluate_some(evaluate_and_check, queries, present, outputs);
 }

@@ -1,10 +1,14 @@
 #include "support/sort.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 #include <vector>
+
+#include "support/lanes.hpp"
 
 namespace planish::detail {
 namespace {
@@ -42,8 +46,8 @@ class Buckets {
         last_(static_cast<double>(count - 1)) {}
 
   [[nodiscard]] bool usable() const { return std::isfinite(scale_); }
-  Index operator()(double value) const {
-    return static_cast<Index>(std::max(0.0, std::min(last_, (value - low_) * scale_)));
+  int operator()(double value) const {
+    return static_cast<int>(std::max(0.0, std::min(last_, (value - low_) * scale_)));
   }
 
  private:
@@ -51,6 +55,34 @@ class Buckets {
   double scale_;
   double last_;
 };
+
+/// Calls visit(i, bucket). The buckets are found a stretch at a time, which vectorises.
+template <class Visit>
+void for_buckets(const double* values, Index begin, Index end, const Buckets bucket_of,
+                 const Visit visit) {
+  std::array<int, 256> buckets;
+  for (; begin < end; begin += std::ssize(buckets)) {
+    const Index count = std::min(std::ssize(buckets), end - begin);
+    for (Index i = 0; i < count; ++i) buckets[i] = bucket_of(values[begin + i]);
+    for (Index i = 0; i < count; ++i) visit(begin + i, buckets[i]);
+  }
+}
+
+/// Replaces each count by the total of those before it. `size` is a multiple of four.
+void accumulate_counts(std::uint16_t* counts, Index size) {
+  // Multiplying a word of four counts by this adds each to all that come after it.
+  constexpr std::uint64_t kInEachPlace = 0x0001'0001'0001'0001;
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t earlier = 0;
+  for (Index i = 0; i < size; i += 4) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, counts + i, sizeof(word));
+    const std::uint64_t totals = word * kInEachPlace;
+    word = totals - word + earlier;
+    std::memcpy(counts + i, &word, sizeof(word));
+    earlier += (totals >> 48U) * kInEachPlace;
+  }
+}
 
 Buckets spanning(const Source& from, Index count) {
   const Eigen::Map<const Eigen::VectorXd> values(from.values, from.size);
@@ -94,7 +126,7 @@ void sort_in_place(const Run& run, int depth, Workers& workers);
 
 /// More buckets than values leave so few inversions that one insertion pass ends the job.
 void sort_in_cache(const Source& from, const Run& to, int depth, Workers& workers) {
-  const Index count = 3 * from.size;
+  const Index count = 4 * from.size;
   const Buckets bucket_of = spanning(from, count);
   if (!bucket_of.usable()) return comparison_sort(from, to);
   Buffer<std::uint16_t> bucket(from.size);
@@ -102,12 +134,12 @@ void sort_in_cache(const Source& from, const Run& to, int depth, Workers& worker
   for (Index i = 0; i < from.size; ++i) bucket[i] = bucket_of(from.values[i]);
   for (Index i = 0; i < from.size; ++i) ++next[bucket[i]];
   std::vector<Run> crowded;
-  Index start = 0;
-  for (Index b = 0; b < count; ++b) {
-    const Index size = std::exchange(next[b], start);
-    if (size > kInsertionSize) crowded.push_back(to.part(start, start + size));
-    start += size;
+  std::uint16_t fullest = 0;
+  for (Index b = 0; b < count; ++b) fullest = std::max(fullest, next[b]);
+  for (Index b = 0, start = 0; fullest > kInsertionSize && b < count; start += next[b++]) {
+    if (next[b] > kInsertionSize) crowded.push_back(to.part(start, start + next[b]));
   }
+  accumulate_counts(next.data(), count);
   for (Index i = 0; i < from.size; ++i) {
     const Index place = next[bucket[i]]++;
     to.values[place] = from.values[i];
@@ -126,7 +158,7 @@ void sort_large(const Source& from, const Run& to, int depth, Workers& workers) 
   std::vector<Index> next(parts * count);
   workers.for_ranges(from.size, grain, 5, [&](Index begin, Index end) {
     Index* counts = &next[begin / grain * count];
-    for (Index i = begin; i < end; ++i) ++counts[bucket_of(from.values[i])];
+    for_buckets(from.values, begin, end, bucket_of, [=](Index /*i*/, int b) { ++counts[b]; });
   });
   std::vector<Index> starts(count + 1);
   for (Index b = 0, start = 0; b < count; ++b) {
@@ -136,11 +168,15 @@ void sort_large(const Source& from, const Run& to, int depth, Workers& workers) 
   }
   workers.for_ranges(from.size, grain, 5, [&](Index begin, Index end) {
     Index* places = &next[begin / grain * count];
-    for (Index i = begin; i < end; ++i) {
-      const Index place = places[bucket_of(from.values[i])]++;
+    for_buckets(from.values, begin, end, bucket_of, [=](Index i, int b) {
+      const Index place = places[b]++;
       to.values[place] = from.values[i];
       to.order[place] = from.origin(i);
-    }
+      // The processor cannot follow so many streams by itself.
+      const Index next_line = std::min(place + 8, to.size);
+      prefetch(to.values + next_line);
+      prefetch(reinterpret_cast<const double*>(to.order + next_line));
+    });
   });
   workers.for_each(
       count, 8.0 * static_cast<double>(from.size) / static_cast<double>(count),

@@ -109,15 +109,14 @@ void AxisErrors::find_squared_errors(double weight_of_bias, const Queries& queri
   const double* x = queries.x.data();
   std::vector<std::vector<Index>> parts(ceil_div(queries.x.rows(), kRowGrain));
   workers.for_ranges(queries.x.rows(), kRowGrain, 15, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const Index point = known.difference.point_before(x[i]);
+    known.difference.for_points_before(x, begin, end, [&](Index i, Index point) {
       outputs.variance[i] = squared_error(known.fit_variance.after(point, x[i]),
                                           known.pilot_variance.after(point, x[i]),
                                           known.squared_bias.after(point, x[i]), weight_of_bias);
       const bool is_dense =
           x[i] > grid[point] && point + 1 < grid.size() && grid[point + 1] - grid[point] <= widest;
       if (!is_dense && x[i] != grid[point]) parts[begin / kRowGrain].push_back(i);
-    }
+    });
   });
   std::vector<Index> remote;
   for (const std::vector<Index>& part : parts)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planish/types.hpp"
+#include "neighbors/ranks.hpp"
 
 namespace planish::detail {
 
@@ -13,18 +13,25 @@ struct Polyline {
     return {Eigen::ArrayXd::Zero(1), Eigen::ArrayXd::Constant(1, value)};
   }
 
-  /// The last point that is not right of `at`, or the first. It has no branches to mispredict.
-  [[nodiscard]] Index point_before(double at) const {
-    Index point = 0;
-    for (Index left = x.size(); left > 1; left -= left / 2)
-      point += x[point + left / 2] <= at ? left / 2 : 0;
-    return point;
+  /// Calls visit(i, point) with the last point that is not right of at[i], or the first.
+  template <class Visit>
+  void for_points_before(const double* at, Index begin, Index end, const Visit& visit) const {
+    std::array<int, 128> points;
+    for (; begin < end; begin += std::ssize(points)) {
+      const Index count = std::min(std::ssize(points), end - begin);
+      last_not_above(x.data(), x.size(), at + begin, count, points.data());
+      for (Index i = 0; i < count; ++i) visit(begin + i, points[i]);
+    }
   }
   [[nodiscard]] double after(Index point, double at) const {
     if (at <= x[point] || point + 1 == x.size()) return y[point];
     return y[point] + (at - x[point]) / (x[point + 1] - x[point]) * (y[point + 1] - y[point]);
   }
-  [[nodiscard]] double operator()(double at) const { return after(point_before(at), at); }
+  [[nodiscard]] double operator()(double at) const {
+    int point = 0;
+    last_not_above(x.data(), x.size(), &at, 1, &point);
+    return after(point, at);
+  }
 };
 
 }  // namespace planish::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/student_t.hpp"
+#include "support/distributions.hpp"
 
 namespace planish::detail {
 

@@ -27,13 +27,18 @@ std::unique_ptr<const Smoother> pilot_network(const std::shared_ptr<const Networ
                                               std::move(output));
 }
 
-/// The input rows of evenly spread sites, up to a few thousand.
+/// Input rows of evenly spread sites, up to a few thousand, and evenly spread within a crowded one.
 std::vector<Index> spread_rows(const RowOrder& order) {
   constexpr Index kMostSites = 4096;
+  constexpr Index kMostRows = 65'536;
+  const Index most_of_site = kMostRows / std::min(order.sites(), kMostSites);
   std::vector<Index> rows;
-  for (Index site = 0; site < order.sites(); site += ceil_div(order.sites(), kMostSites))
-    order.for_rows(site, site + 1,
-                   [&](Index /*site*/, Index row) { rows.push_back(order.input_row(row)); });
+  for (Index site = 0; site < order.sites(); site += ceil_div(order.sites(), kMostSites)) {
+    const Index size = order.rows_in(site, site + 1);
+    const Index count = std::min(size, most_of_site);
+    for (Index i = 0; i < count; ++i)
+      rows.push_back(order.input_row(order.first_row(site) + (2 * i + 1) * size / (2 * count)));
+  }
   return rows;
 }
 

@@ -15,7 +15,7 @@ from planish._types import Data, Floats
 from planish.additive import report, storage
 from planish.additive.columns import Rows, Slot, Table, drop_unused_levels
 from planish.additive.fits import Fits, Pair
-from planish.additive.formula import Formula, stack_columns
+from planish.additive.formula import Formula, points_matrix
 from planish.estimators.base import CRITERIA, ERRORS, INTERVAL_KINDS
 from planish.estimators.compact import refuse_rows
 from planish.terms import Term
@@ -140,14 +140,7 @@ class Additive(BaseEstimator):  # type: ignore[misc]
                 f"{self.n_features_in_} features as input. Reshape your data to one row a point."
             )
         terms = [one.term for one in self._fits.models[0].terms]
-        read = {column for term in terms for column in (term.column, term.second_column, term.by)}
-        columns = [
-            table.encode(table.position(slot.name) if by_name else slot.position, slot)
-            if j in read
-            else np.zeros(table.rows)
-            for j, slot in enumerate(self._slots)
-        ]
-        return stack_columns(columns, table.rows)
+        return points_matrix(table, self._slots, terms, by_name)
 
     def _points(self, X: Data, offset: Data) -> tuple[Floats, Floats | None]:
         _containers.check_alignment(X=X, offset=offset)

@@ -26,7 +26,12 @@ class Formula:
         listed = list(terms) if isinstance(terms, Iterable) else [terms]
         if not listed or not all(isinstance(term, Term) for term in listed):
             raise _options.refusal("terms", "None, or a list of those in planish.terms", terms)
-        self.terms = [self._bind(term) for term in listed]
+        self.terms = [
+            self._automatic(table.position(term.column), is_textbook)
+            if type(term) is Term
+            else self._bind(term)
+            for term in listed
+        ]
 
     def _slot(self, position: int, as_factor: bool = False, allows_new: bool = False) -> int:
         for j, slot in enumerate(self.slots):
@@ -94,6 +99,21 @@ def stack_columns(columns: list[Floats], rows: int) -> Floats:
         for j, column in enumerate(columns):
             matrix[first : first + block, j] = column[first : first + block]
     return matrix
+
+
+def points_matrix(
+    table: Table, slots: list[Slot], terms: Iterable[core.Term], by_name: bool
+) -> Floats:
+    """Give new points as a fit read its rows. The time may be absent, unless a term reads it."""
+    read = {column for term in terms for column in (term.column, term.second_column, term.by)}
+    columns = []
+    for j, slot in enumerate(slots):
+        if j not in read and by_name and slot.name not in (table.labels or ()):
+            columns.append(np.zeros(table.rows))
+            continue
+        values = table.encode(table.position(slot.name) if by_name else slot.position, slot)
+        columns.append(values if j in read else np.nan_to_num(values))
+    return stack_columns(columns, table.rows)
 
 
 def term_name(term: core.Term, slots: list[Slot]) -> str:

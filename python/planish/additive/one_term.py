@@ -15,7 +15,8 @@ from planish._types import Floats
 from planish.additive import options, report
 from planish.additive.columns import Slot
 from planish.additive.fits import Fits, Pair
-from planish.estimators.compact import as_ppoly, refuse_rows
+from planish.estimators.compact import refuse_rows
+from planish.estimators.pieces import as_ppoly
 
 
 def _lam_for_df(call: core.FitCall, settings: core.AdditiveOptions, df: float) -> float:

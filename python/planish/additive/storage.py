@@ -15,6 +15,8 @@ from planish.additive.columns import Rows, Slot
 from planish.additive.fits import Fits
 from planish.estimators.storage import FORMAT, checksum_of, format_of
 
+_FIRST_FORMAT = 2  # The first that had additive models
+
 
 def _checksum(fit: dict[str, Any]) -> int:
     arrays = [array for _, array in sorted(fit["arrays"].items())]
@@ -49,7 +51,7 @@ def restore(estimator: Any, state: Any) -> None:
     """Fill a new estimator from a pickled state."""
     version = format_of(estimator, state)
     try:
-        if version != FORMAT:
+        if not isinstance(version, int) or version < _FIRST_FORMAT:
             raise ValueError("it has no format version")
         vars(estimator).update(state["attributes"])
         if state["terms"] is not None:

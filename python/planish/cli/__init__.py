@@ -8,17 +8,11 @@ import warnings
 from collections.abc import Sequence
 
 from planish.cli import streams
+from planish.cli.messages import describe, reworded
 from planish.cli.parser import make_parser
 from planish.cli.streams import note
 
 _MISTAKE, _INTERRUPTED, _CLOSED_PIPE = 1, 130, 141
-
-
-def describe(error: Exception) -> str:
-    """Word an error for the user."""
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
 def _flush_or_discard() -> None:
@@ -51,7 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             _tune_process()
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: note(
+                f"warning: {reworded(str(message))}"
+            )
             # Imported this late so that --help is instant.
             importlib.import_module(f"planish.cli.{arguments.command}").run(arguments)
         if sys.stdout is not None:

@@ -4,8 +4,9 @@ import argparse
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 import planish
@@ -28,6 +29,21 @@ class Columns(NamedTuple):
     notes: list[str]
     keys: pd.DataFrame  # The columns of --by
 
+    def usable_y(self) -> tuple[pd.Series[float], dict[str, int]]:
+        """Give y without its idle days, and how many rows are left out for each reason."""
+        y = self.frame.iloc[:, -1]
+        reasons = {
+            "no x": self.frame.iloc[:, :-1].isna().any(axis=1),
+            "no y": y.isna(),
+            "zero volume": False if self.idle is None else self.idle,
+            "no group": self.keys.isna().any(axis=1),
+        }
+        kept, left_out = np.ones(len(y), bool), {}
+        for reason, applies in reasons.items():
+            left_out[reason] = int((kept & np.asarray(applies)).sum())
+            kept &= ~np.asarray(applies)
+        return (y if self.idle is None else y.mask(self.idle)), left_out
+
     def describe(self, left_out: dict[str, int]) -> str:
         """Say which columns and rows were used."""
         *x, y = self.frame.columns
@@ -37,6 +53,11 @@ class Columns(NamedTuple):
         names = (f"x = {', '.join(x)}; " if x else "no dates, so oldest first; ") + f"y = {y}"
         rows = f"{len(self.frame):,} rows read, left out: {reasons or 'none'}"
         return "; ".join([names, rows, *self.notes])
+
+
+def is_text(column: pd.Series[Any]) -> bool:
+    """Tell a factor from numbers and dates."""
+    return column.dtype.kind in "OU"
 
 
 @contextmanager
@@ -158,6 +179,9 @@ def read_columns(
         if by:
             raise ValueError("--by needs a FILE, since the examples have no groups")
         frame = planish.datasets.load(arguments.example).reset_index()
+        named = {name.casefold() for name in (*(arguments.x or ()), arguments.y) if name}
+        if not named <= {name.casefold() for name in frame}:
+            raise ValueError(f"--example has only the columns {' and '.join(frame)}")
         return Columns(frame, None, [], frame[[]])
     options = ReadOptions.checked(vars(arguments))
     with naming(file):

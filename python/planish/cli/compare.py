@@ -12,8 +12,9 @@ import joblib
 import pandas as pd
 
 import planish
-from planish.cli import describe, output
+from planish.cli import output
 from planish.cli.columns import naming, read_columns
+from planish.cli.messages import describe
 from planish.cli.streams import closed_pipe_as_error, is_standard_output, note
 from planish.dates.spellings import to_dates
 

@@ -8,14 +8,13 @@ import planish
 from planish.cli import output
 from planish.cli.columns import read_columns
 from planish.cli.streams import note
+from planish.series.spacing import rises_evenly
 
 
 def _in_row_order(x: pd.Series[float]) -> pd.Index[int]:
     """Give the lines of a numeric x from first to last. Its steps must be even."""
     ordered = x.sort_values()
-    steps = ordered.diff()[1:]
-    # Decimal years are rounded, and months differ in length.
-    if not steps.between(0.8 * steps.median(), 1.2 * steps.median()).all() or not steps.all():
+    if not rises_evenly(ordered.to_numpy(float)):
         raise ValueError(
             f"{x.name} must rise in even steps; give dates, or an empty value for each gap"
         )
@@ -28,17 +27,14 @@ def run(arguments: argparse.Namespace) -> None:
     if len(arguments.x or ()) > 1:
         raise ValueError("--x must be one column, of the dates")
     columns = read_columns(arguments.file, arguments, as_series=True)
-    table, y = columns.frame, columns.frame.iloc[:, -1]
-    left_out = {"no y": int(y.isna().sum())}
-    if columns.idle is not None:
-        left_out["zero volume"] = int((columns.idle & y.notna()).sum())
-        y = y.mask(columns.idle)
-    lines = table.index
-    if table.shape[1] > 1:
-        x = table.iloc[:, 0].dropna()
-        left_out["no x"] = len(table) - len(x)
-        lines = x.index if x.dtype.kind in "Mm" else _in_row_order(x)
-        y = y[lines].set_axis(pd.Index(x[lines]))
+    table, (y, left_out) = columns.frame, columns.usable_y()
+    x = table.iloc[:, 0].dropna() if table.shape[1] > 1 else None
+    if x is not None and x.dtype.kind in "Mm":
+        lines, labels = x.index, pd.Index(x)
+    else:
+        lines = table.index if x is None else _in_row_order(x)
+        labels = pd.RangeIndex(len(lines)) if x is None else pd.Index(x[lines], float)
+    y = y[lines].set_axis(labels)
     note(columns.describe(left_out))
     windows = {name: getattr(arguments, name) for name in ("seasonal", "trend", "low_pass")}
     parts = planish.stl(

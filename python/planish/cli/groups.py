@@ -1,7 +1,6 @@
 """`planish smooth` with --by or --causal."""
 
 import argparse
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 import planish
 from planish import _input
 from planish._types import Floats
-from planish.cli import output
+from planish.cli import grids, output
+from planish.cli.columns import Columns
 lazy from planish.plot import _canvas
 
 _MOST_PANELS = 24
@@ -35,16 +35,12 @@ def check_options(arguments: argparse.Namespace, options: dict[str, Any]) -> Non
         )
 
 
-def _columns(found: Any, level: float | None) -> dict[str, Any]:
-    return {"fitted": found} if level is None else dict(found._asdict())
-
-
-def at_rows(
+def _at_rows(
     estimator: Any, x: pd.DataFrame, y: pd.Series[Any], keys: pd.DataFrame, **options: Any
 ) -> dict[str, Floats]:
-    """Give the results for each row."""
     found = planish.smooth(x, y, estimator, by=keys if keys.shape[1] else None, **options)
-    return {name: part.to_numpy() for name, part in _columns(found, options["level"]).items()}
+    parts = {"fitted": found} if options["level"] is None else found._asdict()
+    return {name: part.to_numpy() for name, part in parts.items()}
 
 
 def _rows_by_group(keys: pd.DataFrame) -> dict[Any, Any]:
@@ -55,31 +51,22 @@ def _rows_by_group(keys: pd.DataFrame) -> dict[Any, Any]:
     )
 
 
-def on_grids(
-    estimator: Any,
-    x: pd.DataFrame,
-    y: pd.Series[Any],
-    keys: pd.DataFrame,
-    grid_of: Callable[[pd.DataFrame], pd.DataFrame],
-    **options: Any,
-) -> tuple[pd.DataFrame, dict[str, Floats]]:
-    """Give points over each group's own range of x in turn, and the results there."""
-    tables, results = [], []
-    for rows in _rows_by_group(keys.where(x.notna().all(axis=1), axis=0)).values():
-        grid, by = grid_of(x.iloc[rows]), keys.iloc[rows] if keys.shape[1] else None
-        found = planish.smooth(x.iloc[rows], y.iloc[rows], estimator, by=by, at=grid, **options)
-        tables.append(keys.iloc[rows[:1]].merge(grid, how="cross"))
-        results.append(_columns(found, options["level"]))
-    if not tables:
+def _grids(x: pd.DataFrame, keys: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Give points over each group's own range of x in turn, after the keys of their group."""
+    is_placed = x.notna().all(axis=1) & keys.notna().all(axis=1)
+    if not is_placed.any():
         raise ValueError("no row has both an x and a group")
-    columns = {
-        name: np.concatenate([part[name].to_numpy().ravel() for part in results])
-        for name in results[0]
-    }
-    return pd.concat(tables, ignore_index=True), columns
+    x, keys = x[is_placed], keys[is_placed]
+    groups = (
+        keys.groupby(list(keys)).ngroup().to_numpy() if keys.shape[1] else np.zeros(len(x), int)
+    )
+    first_rows = np.unique(groups, return_index=True)[1]
+    grids.check_size(count, x.shape[1], len(first_rows))
+    points, owners = grids.for_groups(x, groups, count)
+    return pd.concat([keys.iloc[first_rows[owners]].reset_index(drop=True), points], axis=1)
 
 
-def draw(
+def _draw(
     name: str, x: pd.DataFrame, y: pd.Series[Any], keys: pd.DataFrame, results: dict[str, Floats]
 ) -> None:
     """Draw a panel a group."""
@@ -107,3 +94,28 @@ def draw(
             _canvas.label(ax, str(x.columns[0]), str(y.name), title)
         for ax in panels[len(groups) :]:
             ax.remove()
+
+
+def smooth(
+    estimator: Any,
+    columns: Columns,
+    y: pd.Series[Any],
+    level: float | None,
+    arguments: argparse.Namespace,
+) -> tuple[pd.DataFrame, dict[str, Floats]]:
+    """Give the rows to write and the results at each, and draw any plot."""
+    x, keys = columns.frame.iloc[:, :-1], columns.keys
+    options = {"level": level, "causal": arguments.causal}
+    if arguments.grid is None:
+        table = pd.concat([keys, columns.frame], axis=1)
+        at_rows = results = _at_rows(estimator, x, y, keys, **options)
+    else:
+        # The points join their groups as rows without a y, so one call fits all the groups.
+        table = _grids(x, keys, arguments.grid)
+        both = pd.concat([pd.concat([keys, x, y], axis=1), table], ignore_index=True)
+        found = _at_rows(estimator, both[x.columns], both[y.name], both[keys.columns], **options)
+        at_rows = {name: values[: len(x)] for name, values in found.items()}
+        results = {name: values[len(x) :] for name, values in found.items()}
+    if arguments.plot:
+        _draw(arguments.plot, x, y, keys, at_rows)
+    return table, results

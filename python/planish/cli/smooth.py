@@ -1,25 +1,23 @@
 """`planish smooth`."""
 
 import argparse
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from planish import _options
 from planish._methods import SMOOTH_METHODS
 from planish._types import Floats
-from planish.cli import groups, output
-from planish.cli.columns import Columns, read_columns
+from planish.cli import grids, groups, output
+from planish.cli.columns import is_text, read_columns
 from planish.cli.parser import METHOD_OPTIONS, option_name
 from planish.cli.streams import note
 from planish.estimators.summary import describe_noise, smoothing_choices
-from planish.terms import Factor, Smooth
+from planish.terms import Smooth, Term
 
 _OF_FIRST_TERM = ("shape", "period")
 _USUAL_LEVEL = 0.95
-_MOST_POINTS = 10_000_000
-_HOUR = pd.Timedelta(hours=1)
 
 
 def _method_name(arguments: argparse.Namespace) -> str:
@@ -43,55 +41,31 @@ def _method_options(arguments: argparse.Namespace, method: str) -> dict[str, Any
             raise ValueError(
                 f"{option_name(name)} does not apply to --method {method}, which takes {offered}"
             )
-    if "span" in known and "neighbors" not in options:
-        options.setdefault("span", "auto")
-    return {**options, "n_jobs": arguments.jobs}
+    searched = {} if "neighbors" in options else SMOOTH_METHODS[method].tuning
+    return {**searched, **options, "n_jobs": arguments.jobs}
 
 
 def _estimator(method: str, options: dict[str, Any], x: pd.DataFrame) -> Any:
     if method == "additive" and (
         first := {name: options.pop(name) for name in _OF_FIRST_TERM if name in options}
     ):
-        others = [(Factor if _is_text(x[name]) else Smooth)(name) for name in x.columns[1:]]
+        others = map(Term, x.columns[1:])
         options["terms"] = [Smooth(x.columns[0], **first), *others]
     return SMOOTH_METHODS[method].make(**options)
 
 
-def _is_text(column: pd.Series[Any]) -> bool:
-    return column.dtype.kind in "OU"
-
-
 def _level(arguments: argparse.Namespace) -> float | None:
     level: float | None = arguments.interval
-    if level is not None and not 0 < level < 1:
-        raise ValueError(f"--interval must be between 0 and 1, such as 0.95; got {level:g}")
-    return _USUAL_LEVEL if level is None and arguments.interval_kind else level
+    if level is None:
+        return _USUAL_LEVEL if arguments.interval_kind else None
+    return _options.level(level)
 
 
 def _check_predictors(arguments: argparse.Namespace, method: str, count: int) -> None:
     if arguments.plot and count > 2 and method != "additive":
         raise ValueError(f"--plot needs one or two columns in --x; got {count}")
-    if arguments.grid is not None and not 2 <= arguments.grid <= _MOST_POINTS ** (1 / count):
-        raise ValueError(
-            f"--grid must be at least 2, and give at most {_MOST_POINTS:,} points; got "
-            f"{arguments.grid} for each of {count} column(s) in --x"
-        )
-
-
-def _grid(x: pd.DataFrame, count: int) -> pd.DataFrame:
-    """Give all combinations of so many even steps along each column."""
-    steps: list[Any] = []
-    for _, column in x.items():
-        if _is_text(column):
-            steps.append(column.dropna().unique())
-            continue
-        low, high = column.min(), column.max()
-        if isinstance(low, pd.Timestamp):
-            dates = pd.date_range(low, high, count, unit="ns" if high - low < _HOUR else "us")
-            steps.append(dates.round("s") if (high - low) / count > _HOUR else dates)
-        else:
-            steps.append(low + np.linspace(0, 1, count) * (high - low))
-    return pd.MultiIndex.from_product(steps, names=list(x.columns)).to_frame(index=False)
+    if arguments.grid is not None:
+        grids.check_size(arguments.grid, count)
 
 
 def _slopes(model: Any, x: pd.DataFrame, level: float | None, kind: str) -> dict[str, Floats]:
@@ -100,7 +74,7 @@ def _slopes(model: Any, x: pd.DataFrame, level: float | None, kind: str) -> dict
         pairs = {
             name: model.derivative(x, j, True)
             for j, name in enumerate(names)
-            if not _is_text(x.iloc[:, j])
+            if not is_text(x.iloc[:, j])
         }
     elif x.shape[1] == 1:
         pairs = {names[0]: model.derivative(x, return_std=True)}
@@ -164,25 +138,6 @@ def _draw(model: Any, name: str, level: float | None, kind: str, with_slope: boo
             model.plot(level=level, kind=_kind_for_slope(kind), derivative=1, ax=axes[1])
 
 
-def _by_groups(
-    model: Any,
-    columns: Columns,
-    y: pd.Series[Any],
-    level: float | None,
-    arguments: argparse.Namespace,
-) -> tuple[pd.DataFrame, dict[str, Floats]]:
-    x, options = columns.frame.iloc[:, :-1], {"level": level, "causal": arguments.causal}
-    if arguments.plot or arguments.grid is None:
-        results = groups.at_rows(model, x, y, columns.keys, **options)
-    if arguments.plot:
-        groups.draw(arguments.plot, x, y, columns.keys, results)
-    if arguments.grid is None:
-        return pd.concat([columns.keys, columns.frame], axis=1), results
-    return groups.on_grids(
-        model, x, y, columns.keys, partial(_grid, count=arguments.grid), **options
-    )
-
-
 def run(arguments: argparse.Namespace) -> None:
     """Smooth one column of a table."""
     destination = output.checked_destination(arguments)
@@ -192,25 +147,18 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.by or arguments.causal:
         groups.check_options(arguments, options)
     columns = read_columns(arguments.file, arguments, takes_text=method == "additive")
-    table = columns.frame
-    x, y = table.iloc[:, :-1], table.iloc[:, -1]
-    no_x = x.isna().any(axis=1)
-    left_out = {"no x": int(no_x.sum()), "no y": int((y.isna() & ~no_x).sum())}
-    if columns.idle is not None:
-        left_out["zero volume"] = int((columns.idle & y.notna() & ~no_x).sum())
-        y = y.mask(columns.idle)
-    if arguments.by:
-        left_out["no group"] = int((columns.keys.isna().any(axis=1) & y.notna() & ~no_x).sum())
+    table, (y, left_out) = columns.frame, columns.usable_y()
+    x = table.iloc[:, :-1]
     note(columns.describe(left_out))
     _check_predictors(arguments, method, x.shape[1])
     model = _estimator(method, options, x)
     if arguments.by or arguments.causal:
-        table, results = _by_groups(model, columns, y, level, arguments)
+        table, results = groups.smooth(model, columns, y, level, arguments)
         output.write_results(table, pd.DataFrame(results, table.index), destination)
         return
     model.fit(x, y)
     if arguments.grid is not None:
-        table = x = _grid(x, arguments.grid)
+        table = x = grids.for_groups(x, np.zeros(len(x), int), arguments.grid)[0]
     results = _results(model, x, level, kind, arguments.derivative)
     _report(model, method)
     if arguments.plot:

@@ -9,18 +9,23 @@ from abc import ABC, abstractmethod
 from typing import Any, NoReturn, Self
 
 import numpy as np
-lazy from scipy.interpolate import PPoly
 lazy from scipy.linalg import solve_triangular
 lazy from scipy.spatial.distance import cdist
 lazy from scipy.special import ndtri
 
+from planish import _options
 from planish._core import core
 from planish._types import Floats
+from planish.estimators.pieces import as_ppoly, with_ends
 
 _GRID_POINTS = 600
 _SAMPLED_ROWS = 2000
 _LEVEL = 0.95
+_USUAL_SIMULTANEOUS_MULTIPLE = 3
 _KINDS = core.IntervalKind
+
+#: What the core's `units` gives
+UNIT_FIELDS = ("centers", "spreads", "coefficients", "intercept")
 
 
 def refuse_rows() -> NoReturn:
@@ -106,16 +111,16 @@ class _Compact(ABC):
         """Give the ends of an interval."""
         if derivative:
             refuse_rows()
-        if not 0 < level < 1:
-            raise ValueError(f"level must be between 0 and 1, such as 0.95; got {level:g}")
         value, error = self.estimate(x)
         is_new_row = kind == _KINDS.prediction
         variance = error**2 * self._factor("confidence" if is_new_row else kind.name, x)
         if is_new_row:
             variance += self._factor("row", x)
-        multiple = ndtri((1 + level) / 2)
-        if kind == _KINDS.simultaneous:  # Its multiple grows far more slowly with the level.
-            multiple = np.sqrt(multiple * ndtri((1 + _LEVEL) / 2)) if level < _LEVEL else multiple
+        multiple = ndtri((1 + _options.level(level)) / 2)
+        if kind == _KINDS.simultaneous:
+            # The chance that a curve leaves a band of c errors falls as exp(-c² / 2).
+            growth = 2 * np.log((1 - _LEVEL) / (1 - level)) / _USUAL_SIMULTANEOUS_MULTIPLE**2
+            multiple = ndtri((1 + _LEVEL) / 2) * np.sqrt(1 + growth)
         return value - multiple * np.sqrt(variance), value + multiple * np.sqrt(variance)
 
     def __getattr__(self, name: str) -> Any:
@@ -131,8 +136,7 @@ class CompactSpline(_Compact):
     def of(cls, model: core.PenalizedSpline, threads: int) -> Self:
         """Take what it needs from a full model."""
         breaks, coefficients = model.pieces()
-        margin = max(breaks[-1] - breaks[0], 1e-9 * abs(breaks[0])) or 1.0
-        edges = np.r_[breaks[0] - margin, breaks, breaks[-1] + margin]
+        edges = with_ends(breaks)
         # Between knots the variance is a polynomial of twice the degree, and outside a parabola.
         count = 2 * coefficients.shape[1] - 1
         nodes = (1 - np.cos(np.pi * (np.arange(count) + 0.5) / count)) / 2
@@ -174,24 +178,13 @@ class CompactSpline(_Compact):
         return np.asarray(abs(np.polyval(self._arrays["variance"][:, piece], share)))
 
 
-def as_ppoly(breaks: Floats, coefficients: Floats, offset: float = 0) -> PPoly[np.float64]:
-    """Give the core's pieces as SciPy's, with the straight ends as extra pieces."""
-    margin = max(breaks[-1] - breaks[0], 1e-9 * abs(breaks[0])) or 1.0
-    rising = np.zeros((coefficients.shape[1], len(breaks) + 1))[::-1]
-    rising[:, 1:] = coefficients.T
-    rising[:2, 0] = coefficients[0, 0] - margin * coefficients[0, 1], coefficients[0, 1]
-    return PPoly(rising[::-1], np.r_[breaks[0] - margin, breaks, breaks[-1] + margin] + offset)
-
-
 class CompactNetwork(_Compact):
     """A network's units, and the precision of their weights."""
-
-    _UNITS = ("centers", "spreads", "coefficients", "intercept")
 
     @classmethod
     def of(cls, model: core.RBFNetwork, threads: int) -> Self:
         """Take what it needs from a full model."""
-        arrays = dict(zip(cls._UNITS, model.units(), strict=True))
+        arrays = dict(zip(UNIT_FIELDS, model.units(), strict=True))
         arrays |= {"scales": model.scales(), "precision": model.precision_factor()}
         return cls._tabulated(
             {**arrays, "spread": model.spread, "ridge": model.ridge}, model, threads
@@ -203,7 +196,7 @@ class CompactNetwork(_Compact):
 
     def units(self) -> tuple[Any, ...]:
         """Give the units as the core does."""
-        return tuple(self._arrays[name] for name in self._UNITS)
+        return tuple(self._arrays[name] for name in UNIT_FIELDS)
 
     def _in_blocks(self, x: Floats, use_answers: Any) -> Floats:
         centers, spreads, scales = (self._arrays[name] for name in ("centers", "spreads", "scales"))

@@ -1,5 +1,6 @@
 """What a fitted estimator finds in the noise of its rows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -8,6 +9,8 @@ from planish._types import Data, Floats
 
 def describe(correlation: float, size_varies: bool) -> str:
     """Put a correlation and a changing size into plain words."""
+    if math.isnan(correlation):
+        return "not examined beside so many random levels, and taken as independent"
     words = f"correlated ({correlation:.2g} between neighbours)" if correlation else "independent"
     return words + (", of a size that varies with x" if size_varies else ", of one size")
 

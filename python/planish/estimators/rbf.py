@@ -14,7 +14,6 @@ from planish.estimators import compact
 from planish.estimators.base import ERRORS, Smoother
 
 _SOLVERS = core.Solver.__members__
-_UNIT_FIELDS = ("centers", "spreads", "coefficients", "intercept")
 
 
 class _Network(Smoother[core.RBFModel]):
@@ -178,9 +177,7 @@ class RBFNetwork(_Network):
 
     def _core_options(self, axes: tuple[_input.Axis, ...]) -> core.RBFOptions:
         return core.RBFOptions(
-            n_centers=None
-            if _options.is_auto(self.n_centers)
-            else _options.whole("n_centers", self.n_centers),
+            n_centers=_options.whole_or_auto("n_centers", self.n_centers),
             spread=self._distances("spread", axes),
             ridge=_options.smoothing("ridge", self.ridge),
             solver=_options.choice("solver", self.solver, _SOLVERS),
@@ -209,7 +206,10 @@ class RBFNetwork(_Network):
         model: Any = self._model
         if isinstance(model, compact.CompactNetwork):
             return model.store()
-        return {**super()._chosen(), **dict(zip(_UNIT_FIELDS, self._model.units(), strict=True))}
+        return {
+            **super()._chosen(),
+            **dict(zip(compact.UNIT_FIELDS, self._model.units(), strict=True)),
+        }
 
     def compact(self) -> Self:
         """Give a copy that predicts, with errors, and holds no training rows.
@@ -234,7 +234,9 @@ class RBFNetwork(_Network):
             scale=bool(params["scale"]),
             errors=ERRORS[params["errors"]],
         )
-        return core.RBFNetwork.restore(call, options, *(chosen[name] for name in _UNIT_FIELDS))
+        return core.RBFNetwork.restore(
+            call, options, *(chosen[name] for name in compact.UNIT_FIELDS)
+        )
 
 
 class ExactRBFNetwork(_Network):

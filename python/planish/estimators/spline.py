@@ -10,6 +10,7 @@ from planish._core import core
 from planish._types import Smoothing
 from planish.estimators import compact
 from planish.estimators.base import Smoother
+from planish.estimators.pieces import as_ppoly
 lazy from planish.additive.one_term import OneTermModel, one_term_options
 
 
@@ -44,7 +45,7 @@ class _Spline[SplineT: core.Spline](Smoother[SplineT]):
         """
         if isinstance(self._model, OneTermModel):
             return self._model.to_scipy(self._axes[0].offset)
-        return compact.as_ppoly(*self._model.pieces(), self._axes[0].offset)
+        return as_ppoly(*self._model.pieces(), self._axes[0].offset)
 
 
 class SmoothingSpline(_Spline[core.SmoothingSpline]):

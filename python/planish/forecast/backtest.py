@@ -16,8 +16,9 @@ from planish._methods import BACKTEST_CRITERIA, METHODS, METRICS, NAIVE
 from planish._progress import Progress
 from planish._types import Data, Floats
 from planish.estimators.base import Smoother
-from planish.forecast.comparison import Comparison, Outcome, Protocol
-from planish.forecast.intervals import checked_level, interval
+from planish.forecast.comparison import Comparison
+from planish.forecast.intervals import interval
+from planish.forecast.outcome import Outcome, Protocol
 from planish.forecast.problem import Problem
 from planish.forecast.series import History, history, named_series
 
@@ -226,7 +227,7 @@ def compare(
         _options.at_least("test", test, 1),
         _options.at_least("horizon", horizon, 1),
         metric,
-        None if level is None else checked_level(level),
+        None if level is None else _options.level(level),
     )
     workers, estimators = _workers(n_jobs), _estimators(methods, criterion)
     left_out = {

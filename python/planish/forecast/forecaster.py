@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from planish import _options
 from planish._types import Data, Floats
-from planish.forecast.intervals import checked_level, interval
+from planish.forecast.intervals import interval
 from planish.forecast.problem import Problem
 from planish.forecast.series import history
 
@@ -92,5 +92,5 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         forecast = self.forecast(horizon)
         regressor, lags, values = self._fitted_to
         return interval(
-            Problem(regressor, lags), self.estimator_, values, forecast, checked_level(level)
+            Problem(regressor, lags), self.estimator_, values, forecast, _options.level(level)
         )

@@ -24,13 +24,6 @@ _LONG_RUN_SHARE = 0.1
 _ORIGINS_A_STEP = 20
 
 
-def checked_level(level: object) -> float:
-    """Accept a coverage."""
-    if not 0 < (coverage := _options.number("level", level)) < 1:
-        raise _options.refusal("level", "between 0 and 1, such as 0.95", level)
-    return coverage
-
-
 def _recent_sizes(values: Floats) -> Floats:
     """Give the size of the changes up to each value."""
     squares = np.diff(values, prepend=2 * values[0] - values[1]) ** 2

@@ -26,10 +26,16 @@ def _as_dates(index: pd.Index[Any]) -> pd.Index[Any] | None:
     return as_index("the dates", index, whole_numbers=True)
 
 
-def _are_years_newest_first(labels: pd.Index[Any]) -> bool:
-    """Tell falling years, or years and months, by their name. Row numbers may fall too."""
-    is_named = str(labels.names[0]).casefold() in ("year", "yyyy")
-    return is_named and labels.is_monotonic_decreasing and not labels.is_monotonic_increasing
+def _order_of_years(labels: pd.Index[Any]) -> Any:
+    """Order years, or years and months, which only their name tells from row numbers."""
+    if str(labels.names[0]).casefold() not in ("year", "yyyy") or labels.is_monotonic_increasing:
+        return slice(None)
+    if labels.is_monotonic_decreasing:
+        return slice(None, None, -1)
+    # Months that are named, or have no column, can only keep their order within a year.
+    levels = [labels.get_level_values(i) for i in range(labels.nlevels)]
+    keys = [levels[0], *(level for level in levels[1:] if level.dtype.kind in "iuf")]
+    return np.lexsort(keys[::-1])
 
 
 def history(series: Data) -> History:
@@ -46,8 +52,8 @@ def history(series: Data) -> History:
     known = ~np.isnan(values)
     dates = _as_dates(labels)
     if dates is None:
-        step = -1 if _are_years_newest_first(labels) else 1
-        return History(values[known][::step], labels[known][::step])
+        order = _order_of_years(labels[known])
+        return History(values[known][order], labels[known][order])
     known &= np.asarray(dates.notna())
     values, dates = values[known], dates[known]
     if dates.has_duplicates:

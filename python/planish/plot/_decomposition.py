@@ -6,9 +6,9 @@ import numpy as np
 lazy import matplotlib.pyplot as plt
 
 from planish import _input, _options
+from planish._labels import Labelled, labelled
 from planish.plot import _canvas
 from planish.plot._protocols import Parts
-from planish.series.labels import Labelled, labelled
 
 _MOST_SERIES = 10
 

@@ -121,7 +121,7 @@ def residuals(model: Fitted, kind: str = "fitted", *, ax: Axes | None = None) ->
         With any number of predictors.
     kind : {"fitted", "x", "qq", "acf"}
         Against the fit or the first predictor, with their trend; against normal quantiles; or
-        their autocorrelation, which bands and leave-one-out assume to be none.
+        their autocorrelation, which ``errors="independent"`` and leave-one-out assume to be none.
     ax : matplotlib Axes, optional
         Where to draw.
 

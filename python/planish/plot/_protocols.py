@@ -1,4 +1,4 @@
-"""What the plots need of estimators and backtests. Those import the plots, and not the reverse."""
+"""What the plots need of estimators and backtests, so that they need not import those."""
 
 from typing import Any, Protocol
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from planish import _input
+from planish._labels import Labelled, is_lazy
 from planish._types import Array, Floats
-from planish.series.labels import Labelled, is_lazy
 
 _CELLS_IN_SLAB = 2**22
 _MOST_NAMES = 10

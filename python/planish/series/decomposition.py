@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 lazy import pandas as pd
 
-from planish import _containers, _options
+from planish import _containers, _labels, _options
 from planish._core import core
 from planish._types import Array, Data, Floats
 from planish.dates.columns import as_index
-from planish.series import batches, labels
-from planish.series.spacing import Grid, find_grid, period_in_rows
+from planish.series import batches
+from planish.series.spacing import Grid, find_grid, period_in_rows, rises_evenly
 lazy from planish import plot
 
 
@@ -114,6 +114,8 @@ def _window(name: str, value: object) -> int | None:
 
 def _seasons(period: Any, seasonal: Any, grid: Grid | None) -> list[tuple[int, int | None, bool]]:
     periods, windows = [period_in_rows(one, grid) for one in _listed(period)], _listed(seasonal)
+    if len(set(periods)) < len(periods):
+        raise _options.refusal("period", "all different in rows", periods)
     if len(windows) not in (1, len(periods)):
         raise _options.refusal("seasonal", "one window, or one for each period", seasonal)
     seasons = []
@@ -125,7 +127,7 @@ def _seasons(period: Any, seasonal: Any, grid: Grid | None) -> list[tuple[int, i
     return sorted(seasons, key=lambda season: season[0])
 
 
-def _grid_of(series: labels.Labelled) -> Grid | None:
+def _grid_of(series: _labels.Labelled) -> Grid | None:
     if series.index is None or (
         isinstance(series.index, pd.MultiIndex)
         and series.index.is_monotonic_increasing
@@ -139,6 +141,11 @@ def _grid_of(series: labels.Labelled) -> Grid | None:
         raise ValueError(
             "the index of y skips some numbers. If those are gaps, reindex y to have them; "
             "if not, pass y.to_numpy()"
+        )
+    if index.dtype.kind == "f" and not rises_evenly(index.to_numpy()):
+        raise ValueError(
+            "the index of y does not rise in even steps. Sort it, and reindex y to have any gaps; "
+            "or if the rows are even as they stand, pass y.to_numpy()"
         )
     return None
 
@@ -182,9 +189,9 @@ def stl(
     >>> parts.trend.round(2) + parts.seasonal.round(2)
     array([1., 3., 2., 4., 3., 5., 4., 6.])
     """
-    if labels.is_dataset(y):
+    if _labels.is_dataset(y):
         raise ValueError(f"y must be one variable of the Dataset, among {list(y.data_vars)}")
-    series = labels.labelled(y, dim)
+    series = _labels.labelled(y, dim)
     rows, grid = len(series.values), _grid_of(series)
     job = _Decomposing(
         _seasons(period, seasonal, grid),

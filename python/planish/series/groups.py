@@ -7,8 +7,8 @@ import numpy as np
 lazy import pandas as pd
 
 from planish import _containers, _options
+from planish._labels import Labelled
 from planish._types import Array, Data
-from planish.series.labels import Labelled
 
 
 class Groups(NamedTuple):

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 from sklearn.base import clone
 
-from planish import _input, _options
+from planish import _containers, _input, _options
 from planish._core import core
 from planish._methods import SMOOTH_METHODS
 from planish._types import Data, Floats
 from planish.estimators.base import Smoother
 lazy from planish.additive import options as additive_options
 lazy from planish.additive.columns import Table
-lazy from planish.additive.formula import stack_columns
+lazy from planish.additive.formula import points_matrix
 lazy from planish.additive.regressor import AdditiveModel
 
 
@@ -38,17 +38,18 @@ class Prepared(NamedTuple):
 
 
 def _prepare_additive(model: AdditiveModel, x: Data, at: Data) -> Prepared:
-    formula = model._formula(Table(x))
+    formula = model._formula(rows := Table(x))
     family = _options.choice("family", model.family, additive_options.FAMILIES)
     options = model._settings(formula, family, model.time)
     if at is None:
         return Prepared(options, formula.matrix(), None)
     table = Table(_input.as_points(at))
-    columns = [
-        table.encode(table.position(slot.name if table.labels else slot.position), slot)
-        for slot in formula.slots
-    ]
-    return Prepared(options, formula.matrix(), stack_columns(columns, table.rows))
+    by_name = _containers.column_names(x) is not None and table.labels is not None
+    if not by_name and len(table) != len(rows):
+        raise _options.refusal("at", f"as wide as x, {len(rows)}", len(table))
+    return Prepared(
+        options, formula.matrix(), points_matrix(table, formula.slots, formula.terms, by_name)
+    )
 
 
 def prepare(estimator: Any, x: Data, at: Data) -> Prepared:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 lazy import pandas as pd
 
-from planish import _containers, _input, _options
+from planish import _containers, _input, _labels, _options
 from planish._core import core
 from planish._progress import Progress
 from planish._types import Data, Floats
-from planish.series import batches, labels
+from planish.series import batches
 from planish.series.groups import Groups, key_list, key_names, number_groups
 from planish.series.method import as_estimator, prepare
 
@@ -84,8 +84,10 @@ class _Smoothing:
         ]
 
 
-def _column_a_group(values: Any, series: labels.Labelled, groups: Groups, at: Data) -> pd.DataFrame:
-    index, shape = labels.points_index(at), values.shape[1:]
+def _column_a_group(
+    values: Any, series: _labels.Labelled, groups: Groups, at: Data
+) -> pd.DataFrame:
+    index, shape = _labels.points_index(at), values.shape[1:]
     blocks = np.asarray(values).reshape(len(groups.labels), len(index), int(np.prod(shape))).T
     frames = [pd.DataFrame(block, index, groups.labels) for block in blocks]
     if not shape:
@@ -173,7 +175,7 @@ def smooth(
         y, method = None, y  # As in smooth(prices, "loess")
     if y is None:
         x, y = None, x
-    if labels.is_dataset(y):
+    if _labels.is_dataset(y):
         shared = {"by": by, "weights": weights, "at": at, "level": level, "causal": causal}
         return _smooth_dataset(x, y, method, {**shared, "dim": dim, "n_jobs": n_jobs})
     estimator = as_estimator(method)
@@ -181,7 +183,7 @@ def smooth(
     _containers.check_alignment(x=x, y=y, weights=weights)
     for key in keys:
         _containers.check_alignment(y=y, by=key)
-    series = labels.labelled(y, dim, key_names(keys))
+    series = _labels.labelled(y, dim, key_names(keys))
     rows = len(series.values)
     if not rows:
         raise ValueError("y must have rows; got none")

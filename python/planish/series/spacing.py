@@ -79,6 +79,12 @@ def _by_clock(times: Array) -> Grid | None:
     return Grid(places, float(step / _DAY), usual)
 
 
+def rises_evenly(numbers: Array) -> bool:
+    """Allow for decimal years, which are rounded and whose months differ in length."""
+    steps = np.diff(numbers)
+    return not steps.size or bool((abs(steps - np.median(steps)) < 0.2 * np.median(steps)).all())
+
+
 def find_grid(dates: pd.Index[Any]) -> Grid:
     """Take dates, periods or durations in any order, of which some may be absent."""
     if dates.hasnans or dates.has_duplicates:

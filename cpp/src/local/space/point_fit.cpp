@@ -1,7 +1,7 @@
 #include "local/space/point_fit.hpp"
 
 #include "local/kernel_shape.hpp"
-#include "local/space/support.hpp"
+#include "local/space/supported_basis.hpp"
 #include "support/givens.hpp"
 
 namespace planish::detail {

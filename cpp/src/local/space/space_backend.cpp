@@ -3,7 +3,7 @@
 #include "local/retry.hpp"
 #include "local/space/mesh_builder.hpp"
 #include "local/space/steady_fit.hpp"
-#include "local/space/support.hpp"
+#include "local/space/supported_basis.hpp"
 
 namespace planish::detail {
 
@@ -11,7 +11,8 @@ SpaceProblem::SpaceProblem(std::shared_ptr<const SpaceDesign> design, const Rows
                            const LocalSpec& local_spec, Workers& workers)
     : spec(local_spec),
       data(std::move(design), rows, workers),
-      cutoff(is_compact(spec.kernel) ? 0 : gaussian_cutoff(data.response.sites, spec.degree)) {
+      cutoff(is_compact(spec.kernel) ? 0
+                                     : gaussian_cutoff(data.response.sites, spec.degree, workers)) {
   // Scoring every row at a wide window is quadratic.
   constexpr double kMostPairs = 2.5e7;
   constexpr double kFewestScored = 1000;
@@ -46,10 +47,6 @@ class SpaceBackend::Pass {
   /// the logarithms of the unit leverage and the variance, which keeps their blends positive, and
   /// the gradient.
   Eigen::MatrixXd at_vertices;
-
- private:
-  Buffer<double> plain_squares_;
-  Buffer<double> robust_squares_;
 };
 
 /// Fits one point after another, exactly or from the mesh.
@@ -156,12 +153,16 @@ SpaceBackend::Pass::Pass(const SpaceBackend& owner, const FitRequest& request, b
   if (owner.robust_) robust.sites = &owner.robust_->sites;
   if (request.squares) {
     const double* sample_weights = data.response.weights.data();
-    const double* divisors = request.squares == SquareSum::variance ? sample_weights : nullptr;
-    plain_squares_ = squared_site_weights(data.tree, sample_weights, divisors);
-    plain.squared = plain_squares_.data();
+    const bool divides = request.squares == SquareSum::variance && sample_weights;
+    const auto squares_of = [&](const SquaredWeights& kept, const double* weights) {
+      const auto compute = [&] {
+        return squared_site_weights(data.tree, weights, divides ? sample_weights : nullptr);
+      };
+      return kept[divides ? 1 : 0].get(compute).data();
+    };
+    plain.squared = squares_of(owner.problem_->squared_weights, sample_weights);
     if (owner.robust_)
-      robust_squares_ = squared_site_weights(data.tree, owner.robust_weights(), divisors);
-    robust.squared = robust_squares_.data();
+      robust.squared = squares_of(owner.robust_->squared_weights, owner.robust_weights());
     if (request.derivative > 0) plain.term = robust.term = 1 + request.predictor;
   }
   if (exact || !owner.problem_->spec.interpolate) return;

@@ -8,6 +8,9 @@
 
 namespace planish::detail {
 
+/// The sites' sums of squared weights: plain, and each over its sample weight.
+using SquaredWeights = std::array<Lazy<Buffer<double>>, 2>;
+
 /// A response on several predictors, with what no span or bandwidth changes.
 struct SpaceProblem {
   SpaceProblem(std::shared_ptr<const SpaceDesign> design, const Rows& rows,
@@ -21,6 +24,7 @@ struct SpaceProblem {
   double cutoff;                 ///< The `gaussian_cutoff`; zero for a compact kernel
   Index score_stride;            ///< A search scores one in so many sites.
   Lazy<Subsample> scored_sites;  ///< The sites that a search scores
+  SquaredWeights squared_weights;
 };
 
 /// Local fits among several predictors: exact ones, or blends of those on a mesh.
@@ -53,6 +57,7 @@ class SpaceBackend final : public LocalBackend {
     Buffer<double> weights;
     Sites sites;
     Lazy<Mesh> mesh;
+    SquaredWeights squared_weights;
   };
 
   void evaluate_at(const PointTree& points, const FitRequest& request, bool may_swing,

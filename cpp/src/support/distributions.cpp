@@ -1,4 +1,4 @@
-#include "support/student_t.hpp"
+#include "support/distributions.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "local/space/support.hpp"
+#include "local/space/supported_basis.hpp"
 
 #include "local/local_spec.hpp"
 #include "support/givens.hpp"
