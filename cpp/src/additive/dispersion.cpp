@@ -72,18 +72,26 @@ double DispersionEstimate::update(const Eigen::ArrayXd& links, double df, const 
   return 1;
 }
 
-NoiseSizes DispersionEstimate::sizes_about_quantile(const Layout& layout,
-                                                    const Eigen::ArrayXd& links,
-                                                    Workers& workers) const {
+NoiseSizes DispersionEstimate::sizes_for_quantile(const Layout& layout, const Eigen::ArrayXd& links,
+                                                  const std::function<Eigen::ArrayXd()>& fit_mean,
+                                                  Workers& workers) const {
   constexpr Index kMostRows = 2048;
-  // Quieter stretches would make the density, and so the smoothing, of all the rows their own.
   constexpr double kQuietest = 1.0 / 16;
-  if (has_tied_y_) return {};
-  const Eigen::VectorXd residuals = sample_.y - links.matrix();
-  const Observations some = Observations(sample_.x, residuals, {}).sample(kMostRows);
-  // Sizes in the place of squares, since a quantile is often asked of heavy tails.
-  Eigen::ArrayXd distances = some.y.cwiseAbs();
-  NoiseSizes sizes = NoiseSizes::find(layout, std::nullopt, some.x, distances, 1, workers);
+  // Distances scatter this much less than squares, for which profiles are made. They are used since
+  // a quantile is often asked of heavy tails.
+  constexpr double kScatterOfDistances = 0.3;
+  const auto profile_of = [&](const Eigen::VectorXd& distances, double dependence) {
+    const Observations some = Observations(sample_.x, distances, {}).sample(kMostRows);
+    Eigen::ArrayXd values = some.y;
+    return NoiseSizes::find(layout, std::nullopt, some.x, values, dependence, workers);
+  };
+  const Eigen::ArrayXd from_quantile = (sample_.y.array() - links).abs();
+  if (has_tied_y_ || profile_of(from_quantile, 1).profiles.empty()) return {};
+  // An early fit passes far from quiet noise, and so hides it. The mean does so only near outliers.
+  const Eigen::ArrayXd from_mean = (sample_.y.array() - fit_mean()).abs();
+  NoiseSizes sizes =
+      profile_of(middle_of(from_mean) < middle_of(from_quantile) ? from_mean : from_quantile,
+                 kScatterOfDistances);
   for (auto& [column, profile] : sizes.profiles) profile.y = profile.y.max(kQuietest).square();
   return sizes;
 }
@@ -123,9 +131,10 @@ double DispersionEstimate::for_quantile(const Eigen::ArrayXd& links, double df,
         (weights * sizes.loss_at(loss, sample_, begin, links.segment(begin, count)).weight).sum();
     squared_weight += weights.square().sum();
   });
-  if (!has_tied_y_)
-    loss.usual_weight = weight / row_sizes.inverse().mean() / sample_.all_weights().sum();
-  return loss.score_variance() * squared_weight / weight;
+  // The mean density is mostly that of the quietest rows. One lam must suit a typical row instead.
+  const double at_size_one = weight / row_sizes.inverse().mean();
+  if (!has_tied_y_) loss.usual_weight = at_size_one / sample_.all_weights().sum();
+  return loss.score_variance() * squared_weight / at_size_one * std::exp(row_sizes.log().mean());
 }
 
 double DispersionEstimate::pearson(const Eigen::ArrayXd& links, double df, const Loss& loss) const {

@@ -23,9 +23,11 @@ class DispersionEstimate {
   /// Gives the dispersion, from the fit at the sample's rows. It sets the loss's theta or softness.
   double update(const Eigen::ArrayXd& links, double df, const NoiseSizes& sizes, Loss& loss) const;
 
-  /// How the scatter about a quantile's fit at the sample's rows changes along the columns.
-  [[nodiscard]] NoiseSizes sizes_about_quantile(const Layout& layout, const Eigen::ArrayXd& links,
-                                                Workers& workers) const;
+  /// How the noise's size changes along the columns. `links` and `fit_mean` give an early fit of
+  /// the quantile, and a fit of the mean, at the sample's rows.
+  [[nodiscard]] NoiseSizes sizes_for_quantile(const Layout& layout, const Eigen::ArrayXd& links,
+                                              const std::function<Eigen::ArrayXd()>& fit_mean,
+                                              Workers& workers) const;
 
  private:
   [[nodiscard]] double for_quantile(const Eigen::ArrayXd& links, double df, const NoiseSizes& sizes,

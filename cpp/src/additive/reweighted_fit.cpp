@@ -79,7 +79,8 @@ class Reweighting {
     if (!dispersion_->is_estimated()) return 0;
     const Loss before = fit_.loss;
     const Eigen::ArrayXd links = problem_.links(dispersion_->sample(), fit_.coefficients, workers_);
-    const bool has_new_sizes = fit_.loss.quantile && update_sizes(round, links);
+    constexpr int kRoundOfSizes = 2;
+    const bool has_new_sizes = fit_.loss.quantile && round == kRoundOfSizes && find_sizes(links);
     const double earlier =
         std::exchange(fit_.dispersion, dispersion_->update(links, df_, fit_.sizes, fit_.loss));
     // The deviances before and after a change of the loss do not compare.
@@ -89,14 +90,15 @@ class Reweighting {
   }
 
   /// One rounding of the corner for all rows would push an outer quantile far from quiet noise.
-  /// That also hides how quiet it is, so noise that is found uneven is looked at again.
-  bool update_sizes(int round, const Eigen::ArrayXd& links) {
-    constexpr int kFirstLook = 2;
-    constexpr int kLastLook = 6;
-    const bool looks_again = !fit_.sizes.profiles.empty() && round <= kLastLook && round % 2 == 0;
-    if (round != kFirstLook && !looks_again) return false;
-    fit_.sizes = dispersion_->sizes_about_quantile(problem_.layout, links, workers_);
-    return looks_again || !fit_.sizes.profiles.empty();
+  /// Returns whether the noise is uneven.
+  bool find_sizes(const Eigen::ArrayXd& links) {
+    const auto fit_mean = [&] {
+      const ReweightedFit mean =
+          fit_reweighted(problem_, {}, fit_.coefficients[0], false, workers_);
+      return problem_.links(dispersion_->sample(), mean.coefficients, workers_);
+    };
+    fit_.sizes = dispersion_->sizes_for_quantile(problem_.layout, links, fit_mean, workers_);
+    return !fit_.sizes.profiles.empty();
   }
 
   [[nodiscard]] NormalEquations pass(const Eigen::VectorXd& coefficients) const {
