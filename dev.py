@@ -113,14 +113,6 @@ def lint() -> None:
     install("plot,excel,dask", "lint", everything=True)
     call("ruff", "check")
     call("ruff", "format", "--check")
-    call("mypy")
-    call(
-        "stubtest",
-        "--mypy-config-file=pyproject.toml",
-        "--allowlist=python/stubtest_allowlist.txt",
-        "planish._core_baseline",
-        "planish._cpu",
-    )
     folders = ("cpp", "python/bindings", "tests/cpp", "bench/cpp")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.[ch]pp")]
     call("clang-format", "--dry-run", "--Werror", *sources)
@@ -129,12 +121,18 @@ def lint() -> None:
         flags.append(f"-isystem{headers}")
     flags.append(f"-isystem{sysconfig.get_path('include')}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
+        # Each of these takes a minute on one core, so they start first.
+        stubs = ("--mypy-config-file=pyproject.toml", "--allowlist=python/stubtest_allowlist.txt")
+        checks = [
+            pool.submit(call, "mypy"),
+            pool.submit(call, "stubtest", *stubs, "planish._core_baseline", "planish._cpu"),
+        ]
         # As the build groups them, since each unit would spend most of its time on Eigen.
         targets = ("planish_objects", "_core_baseline", "planish_tests")
         units = [path for name in targets for path in MAIN_BUILD.rglob(f"{name}.dir/Unity/*.cxx")]
         units += [*ROOT.glob("cpp/examples/*.cpp"), *ROOT.glob("bench/cpp/*.cpp")]
         units += ROOT.glob("python/bindings/cpu/*.cpp")
-        checks = [pool.submit(call, "clang-tidy", "--quiet", path, "--", *flags) for path in units]
+        checks += [pool.submit(call, "clang-tidy", "--quiet", path, "--", *flags) for path in units]
     for check in checks:  # Only now, so that one unit's findings do not hide another's.
         check.result()
 

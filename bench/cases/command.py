@@ -35,11 +35,12 @@ def _rows(folder: str) -> Iterator[list[str]]:
             duration(ours),
             duration(theirs),
             f"{theirs / ours:.2f}x",
+            "" if kind == "numbers" else "2x" + " (missed)" * (theirs < 2 * ours),
         ]
     for option in ("--help", "--version"):
-        yield [f"`{option}`", duration(seconds_of(folder, "-m", "planish", option)), "", ""]
+        yield [f"`{option}`", duration(seconds_of(folder, "-m", "planish", option)), "", "", ""]
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Job", "planish", "pandas", "Ratio (target on dates: 2x)"], _rows(folder))
+        print_table(["Job", "planish", "pandas", "Ratio", "Target"], _rows(folder))

@@ -1,14 +1,15 @@
 """Inputs that nothing was tuned for, as multiples of the time on uniform x."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
 import planish
 from bench.features import FEATURES, FIXED, Feature
-from bench.harness import best_of, duration, fit_predict, print_table
+from bench.harness import Call, best_of, duration, fit_predict, print_table
 from bench.inputs import DESIGNS, designed, standard
+from bench.operations import OPERATIONS, Operation
 
 ROWS = 100_000
 EXTREMES = {
@@ -21,13 +22,23 @@ EXTREMES = {
 }
 
 
+def _relative(name: str, n: int, calls: Iterable[Call]) -> list[str]:
+    uniform, *others = (best_of(call, 0.05).seconds for call in calls)
+    return [name, f"{n:,}", duration(uniform), *(f"{seconds / uniform:.1f}" for seconds in others)]
+
+
 def _by_design(name: str, feature: Feature) -> list[str]:
     n = min(ROWS, feature.most_rows // (1 if feature.predictors == 1 else 10))
     calls = (
         fit_predict(feature.model, *designed(design, n, feature.predictors)) for design in DESIGNS
     )
-    uniform, *others = (best_of(call, 0.05).seconds for call in calls)
-    return [name, f"{n:,}", duration(uniform), *(f"{seconds / uniform:.1f}" for seconds in others)]
+    return _relative(name, n, calls)
+
+
+def _operation_by_design(name: str, operation: Operation) -> list[str]:
+    inputs = (designed(design, ROWS) for design in DESIGNS)
+    calls = (partial(operation.function, x, operation.response(y)) for x, y in inputs)
+    return _relative(name, ROWS, calls)
 
 
 def _by_queries() -> Iterator[list[str]]:
@@ -40,6 +51,8 @@ def _by_queries() -> Iterator[list[str]]:
 
 def run() -> None:
     print_table(["", "n", *DESIGNS], (_by_design(*item) for item in (FEATURES | EXTREMES).items()))
+    along_x = {name: one for name, one in OPERATIONS.items() if one.function and "stl" not in name}
+    print_table(["", "n", *DESIGNS], (_operation_by_design(*item) for item in along_x.items()))
     cases = [
         "10 queries on 1,000,000 rows",
         "1,000,000 on 1,000",

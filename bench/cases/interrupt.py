@@ -3,12 +3,14 @@
 import signal
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import planish
 from bench.features import FEATURES, Feature
-from bench.harness import duration, print_table
+from bench.harness import Call, duration, print_table
 from bench.inputs import standard
+from bench.operations import OPERATIONS
 
 LARGE = {
     "Exact network, 10,000 rows": Feature(planish.ExactRBFNetwork(0.1, ridge=0.1), 3, 10**4),
@@ -29,16 +31,25 @@ _USUAL = (
 )
 
 
-def _rows() -> Iterator[list[str]]:
+def _calls() -> Iterator[tuple[str, int, Call]]:
     for name, (model, predictors, n) in ({name: FEATURES[name] for name in _USUAL} | LARGE).items():
         x, y = standard(n, predictors)
+        yield name, n, lambda model=model, x=x, y=y: model.fit(x, y).predict(x[::-1])
+    for name, operation in OPERATIONS.items():
+        if fit := operation.function or operation.estimator:
+            x, y = standard(operation.most_rows)
+            yield name, len(x), partial(fit, x, operation.response(y))
+
+
+def _rows() -> Iterator[list[str]]:
+    for name, n, call in _calls():
         # A handler runs exactly when that of Ctrl-C could.
         moments = [time.perf_counter()]
         signal.signal(
             signal.SIGALRM, lambda *_, moments=moments: moments.append(time.perf_counter())
         )
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
-        model.fit(x, y).predict(x[::-1])
+        call()
         signal.setitimer(signal.ITIMER_REAL, 0)
         moments.append(time.perf_counter())
         longest = max(later - earlier for earlier, later in pairwise(moments))

@@ -180,8 +180,8 @@ def read_columns(
             raise ValueError("--by needs a FILE, since the examples have no groups")
         frame = planish.datasets.load(arguments.example).reset_index()
         named = {name.casefold() for name in (*(arguments.x or ()), arguments.y) if name}
-        if not named <= {name.casefold() for name in frame}:
-            raise ValueError(f"--example has only the columns {' and '.join(frame)}")
+        if not named <= {name.casefold() for name in frame.columns}:
+            raise ValueError(f"--example has only the columns {' and '.join(frame.columns)}")
         return Columns(frame, None, [], frame[[]])
     options = ReadOptions.checked(vars(arguments))
     with naming(file):

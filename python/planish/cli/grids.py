@@ -21,7 +21,7 @@ def check_size(count: int, columns: int, groups: int = 1) -> None:
         )
 
 
-def _steps(column: pd.Series[Any], groups: Array, count: int) -> pd.Series[Any]:
+def _steps(column: pd.Series[Any], groups: Array, count: int) -> Any:
     """Give each group's values along one column, indexed by the group."""
     if is_text(column):
         pairs = pd.DataFrame({"group": groups, "value": column.array}).dropna().drop_duplicates()
@@ -41,7 +41,7 @@ def _steps(column: pd.Series[Any], groups: Array, count: int) -> pd.Series[Any]:
 
 def for_groups(x: pd.DataFrame, groups: Array, count: int) -> tuple[pd.DataFrame, Array]:
     """Give all combinations of even steps over each group's own range, and each point's group."""
-    first, *others = (_steps(x[name], groups, count).rename(name) for name in x)
+    first, *others = (_steps(x[name], groups, count).rename(name) for name in x.columns)
     grid = first.to_frame()
     for steps in others:
         pairs = pd.DataFrame({"group": grid.index, "left": np.arange(len(grid))}).merge(
