@@ -19,7 +19,7 @@ using namespace testing;
 namespace {
 
 /// The largest error of the gradient against central differences, relative to its size.
-double gradient_error(const detail::Loss& loss, const Eigen::VectorXd& point) {
+double gradient_error(const detail::DifferentiableLoss& loss, const Eigen::VectorXd& point) {
   constexpr double kStep = 1e-5;
   Eigen::VectorXd gradient;
   Eigen::VectorXd unused;

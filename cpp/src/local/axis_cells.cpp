@@ -73,6 +73,8 @@ std::vector<Index> AxisBackend::evaluate_in_cells(const FitRequest& request,
     values.evaluate(queries.x.data() + begin, end - begin, outputs.value + begin);
     if (variances)
       variances->evaluate(queries.x.data() + begin, end - begin, outputs.variance + begin);
+    if (!variances && !std::isnan(Eigen::ArrayXd::Map(outputs.value + begin, end - begin).sum()))
+      return;
     for (Index i = begin; i < end; ++i) {
       if (std::isnan(outputs.value[i]) || (variances && std::isnan(outputs.variance[i])))
         left[begin / kRowGrain].push_back(i);

@@ -29,22 +29,28 @@ struct Model::State {
   Lazy<Diagnostics> diagnostics;
   Lazy<Noise> noise;
 
-  void evaluate(const MatrixView& x, const Outputs& outputs, const Evaluation& evaluation) const {
+  void evaluate(const MatrixView& x, const Outputs& outputs, Workers& workers,
+                const Evaluation& evaluation) const {
     const Rows rows = sample->rows();
     if (x.cols() != rows.predictors()) {
       fail("X must have ", rows.predictors(), " column(s), as in the fit; got ", x.cols());
     }
-    bool are_rows = x.rows() == rows.size();
-    for (Index column = 0; are_rows && column < x.cols(); ++column) {
-      are_rows = std::memcmp(x.col(column).data(), rows.x.col(column).data(),
-                             x.rows() * sizeof(double)) == 0;
-    }
-    const bool some_missing = !are_rows && check_values("X", x);
+    const auto differs = [&](Index begin, Index end) -> Index {
+      for (Index column = 0; column < x.cols(); ++column) {
+        if (std::memcmp(x.col(column).data() + begin, rows.x.col(column).data() + begin,
+                        (end - begin) * sizeof(double)) != 0)
+          return 1;
+      }
+      return 0;
+    };
+    const bool are_rows = x.rows() == rows.size() &&
+                          workers.sum_ranges(x.rows(), kRowGrain, 0.5, Index{0}, differs) == 0;
+    const bool some_missing = !are_rows && check_values("X", x, workers);
     evaluate_anywhere(evaluation, {x, are_rows}, some_missing, outputs);
   }
 
   void evaluate(const MatrixView& x, const Outputs& outputs, Workers& workers) const {
-    evaluate(x, outputs, [&](const Queries& queries, const Outputs& into) {
+    evaluate(x, outputs, workers, [&](const Queries& queries, const Outputs& into) {
       smoother->evaluate(queries, into, workers);
     });
   }
@@ -81,7 +87,7 @@ struct Model::State {
   void estimate(const ErrorModel& source, const MatrixView& x, Allowance allowance,
                 const Outputs& outputs, const Execution& execution) const {
     Workers workers(execution);
-    evaluate(x, outputs, [&](const Queries& queries, const Outputs& into) {
+    evaluate(x, outputs, workers, [&](const Queries& queries, const Outputs& into) {
       source.evaluate(allowance, queries, into, workers);
       Eigen::Map<Eigen::ArrayXd> variances(into.variance, into.size(queries));
       variances = variances.sqrt();
@@ -180,12 +186,13 @@ Eigen::VectorXd Model::noise_sd(const MatrixView& x, const Execution& execution)
   const AutomaticErrors& found = state_->found_errors(execution);
   Workers workers(execution);
   Eigen::VectorXd sd = new_vector(x.rows());
-  state_->evaluate(x, {.value = sd.data()}, [&](const Queries& queries, const Outputs& into) {
-    workers.for_ranges(queries.x.rows(), kRowGrain, 10, [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i)
-        into.value[i] = std::sqrt(found.row_variance(queries.x, i));
-    });
-  });
+  state_->evaluate(
+      x, {.value = sd.data()}, workers, [&](const Queries& queries, const Outputs& into) {
+        workers.for_ranges(queries.x.rows(), kRowGrain, 10, [&](Index begin, Index end) {
+          for (Index i = begin; i < end; ++i)
+            into.value[i] = std::sqrt(found.row_variance(queries.x, i));
+        });
+      });
   return sd;
 }
 

@@ -37,7 +37,7 @@ UsableRows::UsableRows(SharedDesign::Pointer design, const VectorView& y, const 
   if (design_->x().rows() != y.size()) {
     fail(names.x, " and y must have the same length; got ", design_->x().rows(), " and ", y.size());
   }
-  const bool y_gaps = check_values("y", y);
+  const bool y_gaps = check_values("y", y, workers);
   const bool zero_weights = check_weights(names.weights, weights.sample, y.size());
   check_weights("score_weight", weights.score, y.size());
   check_weights("the working weights", weights.working, y.size());

@@ -8,10 +8,10 @@ namespace detail {
 SharedDesign::SharedDesign(const Eigen::Map<const Eigen::MatrixXd>& x, std::string_view name)
     : x_(x), has_gaps_(check_values(name, x_)) {}
 
-SharedDesign::SharedDesign(Eigen::MatrixXd x)
+SharedDesign::SharedDesign(Eigen::MatrixXd x, Workers& workers)
     : own_x_(std::move(x)),
       x_(own_x_.data(), own_x_.rows(), own_x_.cols()),
-      has_gaps_(check_values("X", x_)) {}
+      has_gaps_(check_values("X", x_, workers)) {}
 
 auto SharedDesign::subset(const Pointer& whole, const std::vector<Index>& rows, Workers& workers)
     -> Pointer {
@@ -20,7 +20,7 @@ auto SharedDesign::subset(const Pointer& whole, const std::vector<Index>& rows, 
     workers.checkpoint();
     for (Index i = 0; i < x.rows(); ++i) x(i, column) = whole->x_(rows[i], column);
   }
-  const auto part = std::make_shared<SharedDesign>(std::move(x));
+  const auto part = std::make_shared<SharedDesign>(std::move(x), workers);
   if (whole->x_.cols() == 1 && whole->is_reused_.exchange(true)) {
     part->whole_ = whole;
     part->new_places_ = whole->places_among(rows);
@@ -76,7 +76,7 @@ Design::Design(const MatrixView& x, const Execution& execution) {
   workers.for_ranges(x.rows(), detail::kRowGrain, 1, [&](Index begin, Index end) {
     copy.middleRows(begin, end - begin) = x.middleRows(begin, end - begin);
   });
-  shared_ = std::make_shared<const detail::SharedDesign>(std::move(copy));
+  shared_ = std::make_shared<const detail::SharedDesign>(std::move(copy), workers);
 }
 
 Eigen::Map<const Eigen::MatrixXd> Design::x() const { return shared_->x(); }

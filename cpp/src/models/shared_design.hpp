@@ -20,7 +20,7 @@ class SharedDesign {
   /// Views `x`, which must outlive this. `name` is what messages call it.
   SharedDesign(const Eigen::Map<const Eigen::MatrixXd>& x, std::string_view name);
   /// Keeps `x`.
-  explicit SharedDesign(Eigen::MatrixXd x);
+  SharedDesign(Eigen::MatrixXd x, Workers& workers);
 
   static const Pointer& of(const Design& design) { return design.shared_; }
 

@@ -83,6 +83,10 @@ void CycleSmoother::stack_columns(bool skip_full_windows, Workers& workers) {
   stacked_ = {.skips_full_windows = skip_full_windows};
   const Index pitch = column_length(0) + 2;
   std::vector<double> stacked_x;
+  // Pages that are reserved and not used cost nothing.
+  stacked_x.reserve(size_);
+  stacked_.sources.reserve(size_);
+  stacked_.targets.reserve(size_ + 2 * margin_ * period_);
   std::vector<double> x;  // That of one column's values
   for (Index column = 0; column < period_; ++column) {
     const auto position = [&](Index row) { return static_cast<double>(column * pitch + row); };
@@ -96,6 +100,7 @@ void CycleSmoother::stack_columns(bool skip_full_windows, Workers& workers) {
     Window window{};
     for (Index row = -margin_; row < column_length(column) + margin_; ++row) {
       const Index target = (row + margin_) * period_ + column;
+      if (row % kRowGrain == 0) workers.checkpoint();
       if (count == 0) {
         stacked_.without_values.push_back(target);
         continue;
@@ -138,7 +143,9 @@ void CycleSmoother::use_engine(const double* y, const double* weights, double* o
   const Index count = std::ssize(stacked_.sources);
   const auto stacked = [&](const double* values) {
     Buffer<double> gathered(count);
-    for (Index site = 0; site < count; ++site) gathered[site] = values[stacked_.sources[site]];
+    workers.for_ranges(count, kRowGrain, 2, [&](Index begin, Index end) {
+      for (Index site = begin; site < end; ++site) gathered[site] = values[stacked_.sources[site]];
+    });
     return gathered;
   };
   const AxisResponse data(stacked_.axis,

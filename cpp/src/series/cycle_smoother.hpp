@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "local/weighted_axis.hpp"
 
 // STL's local lines. A series is read down the columns of a table that is `period` wide, so that
@@ -49,8 +51,8 @@ class CycleSmoother {
     /// Whether it leaves the windows that have no gap, and are not at an end, to the convolution
     bool skips_full_windows = false;
     std::shared_ptr<const SortedAxis> axis{};
-    std::vector<Index> sources{};  ///< Each site's place in the series
-    std::vector<WindowBatch> batches{};
+    std::vector<Index> sources{};         ///< Each site's place in the series
+    std::deque<WindowBatch> batches{};    ///< So that growing moves none
     std::vector<Index> targets{};         ///< Each query's place in the result
     std::vector<Index> without_values{};  ///< The same for the columns that are all missing
   };

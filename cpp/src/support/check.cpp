@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "support/workers.hpp"
+
 namespace planish::detail {
 
 bool check_values(std::string_view name, const MatrixView& values) {
@@ -19,6 +21,15 @@ bool check_values(std::string_view name, const MatrixView& values) {
     }
   }
   return missing;
+}
+
+bool check_values(std::string_view name, const MatrixView& values, Workers& workers) {
+  const double total =
+      workers.sum_ranges(values.rows(), kRowGrain, 0.4 * static_cast<double>(values.cols()), 0.0,
+                         [&](Index begin, Index end) {
+                           return values.middleRows(begin, end - begin).cwiseAbs().sum();
+                         });
+  return !(total <= kLargestValue) && check_values(name, values);
 }
 
 bool check_weights(std::string_view name, const Eigen::VectorXd& weights, Index rows) {

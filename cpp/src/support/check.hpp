@@ -8,6 +8,8 @@
 
 namespace planish::detail {
 
+class Workers;
+
 /// Squares and weighted sums of values up to here stay far from overflow.
 inline constexpr double kLargestValue = 1e100;
 inline constexpr double kSmallestWeight = 1e-100;
@@ -45,6 +47,8 @@ inline void require_between(std::string_view name, Index value, Index low, Index
 
 /// Refuses infinite and huge values. Returns whether any value is missing.
 bool check_values(std::string_view name, const MatrixView& values);
+/// The same, on all threads.
+bool check_values(std::string_view name, const MatrixView& values, Workers& workers);
 
 /// Refuses a wrong length and weights that are negative, missing or out of range.
 /// Returns whether any is zero.
