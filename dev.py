@@ -26,7 +26,8 @@ PLACES = sysconfig.get_paths("venv", vars={"base": str(VENV), "platbase": str(VE
 BIN, SITE = Path(PLACES["scripts"]), Path(PLACES["purelib"])
 BUILD, DIST = ROOT / "build", ROOT / "dist"
 MAIN_BUILD = BUILD / "python"
-GROUPS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+GROUPS = PROJECT["dependency-groups"]
 
 
 def call(tool: str, *arguments: str | Path, cwd: Path = ROOT, **variables: str) -> None:
@@ -110,9 +111,18 @@ def test(*arguments: str) -> None:
 
 def lint() -> None:
     """Run the linters and the type checker."""
-    install("plot,excel,dask", "lint", everything=True)
+    prepare("lint")
+    extras = PROJECT["project"]["optional-dependencies"].values()
+    pip_install(*PROJECT["project"]["dependencies"], *(one for extra in extras for one in extra))
     call("ruff", "check")
     call("ruff", "format", "--check")
+    with ThreadPoolExecutor(1) as pool:
+        # mypy takes over a minute on one core, and needs no build.
+        types = pool.submit(call, "mypy")
+        install("plot,excel,dask", everything=True)
+    types.result()
+    stubs = ("--mypy-config-file=python/stubtest.ini", "--allowlist=python/stubtest_allowlist.txt")
+    call("stubtest", *stubs, "planish._core_baseline", "planish._cpu")
     folders = ("cpp", "python/bindings", "tests/cpp", "bench/cpp")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.[ch]pp")]
     call("clang-format", "--dry-run", "--Werror", *sources)
@@ -121,18 +131,12 @@ def lint() -> None:
         flags.append(f"-isystem{headers}")
     flags.append(f"-isystem{sysconfig.get_path('include')}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        # Each of these takes a minute on one core, so they start first.
-        stubs = ("--mypy-config-file=pyproject.toml", "--allowlist=python/stubtest_allowlist.txt")
-        checks = [
-            pool.submit(call, "mypy"),
-            pool.submit(call, "stubtest", *stubs, "planish._core_baseline", "planish._cpu"),
-        ]
         # As the build groups them, since each unit would spend most of its time on Eigen.
         targets = ("planish_objects", "_core_baseline", "planish_tests")
         units = [path for name in targets for path in MAIN_BUILD.rglob(f"{name}.dir/Unity/*.cxx")]
         units += [*ROOT.glob("cpp/examples/*.cpp"), *ROOT.glob("bench/cpp/*.cpp")]
         units += ROOT.glob("python/bindings/cpu/*.cpp")
-        checks += [pool.submit(call, "clang-tidy", "--quiet", path, "--", *flags) for path in units]
+        checks = [pool.submit(call, "clang-tidy", "--quiet", path, "--", *flags) for path in units]
     for check in checks:  # Only now, so that one unit's findings do not hide another's.
         check.result()
 

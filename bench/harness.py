@@ -80,6 +80,10 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e3:,.0f} ms" if seconds >= 0.1 else f"{seconds * 1e3:.3g} ms"
 
 
+def marked(figure: str, meets_target: bool) -> str:
+    return figure if meets_target else f"{figure} (missed)"
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Print Markdown, a row as soon as it is measured."""
     print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
@@ -100,7 +104,7 @@ def _row(job: Job) -> list[str]:
         f"{name}: {duration(theirs.seconds)}",
         job.compare(ours.values, theirs.values),
         f"**{ratio:,.{1 if ratio < 100 else 0}f}x**",
-        target + (" (missed)" if ratio < (job.target or 0) else ""),
+        marked(target, ratio >= (job.target or 0)),
     ]
 
 

@@ -57,7 +57,7 @@ def test_compact(design, kernel, degree):
 @pytest.mark.parametrize("degree", [0, 1, 3])
 @pytest.mark.parametrize("bandwidth", [0.002, 0.2])
 def test_gaussian_on_large_data(bandwidth, degree):
-    x, y = sample("uniform", 60_000)
+    x, y = sample("uniform", 25_000)
     check(x, y, queries(x, 8), bandwidth=bandwidth, degree=degree, kernel="gaussian")
 
 

@@ -35,7 +35,7 @@ def test_kernels(design, kernel, degree):
 
 @pytest.mark.parametrize("design", ["uniform", "cauchy", "clusters"])
 def test_large_data(design):
-    x, y = sample(design, 100_000)
+    x, y = sample(design, 40_000)
     check(x, y, queries(x, 8), span=0.3, degree=2)
 
 

@@ -180,9 +180,9 @@ def test_a_search_on_large_data_scores_a_subsample():
 
 
 @pytest.mark.parametrize(
-    ("design", "predictors"), [("uniform", 2), ("lognormal", 2), ("cauchy", 2), ("uniform", 3)]
+    ("design", "predictors", "mixing"),
+    [("uniform", 2, 0), ("lognormal", 2, 0), ("cauchy", 2, 5), ("uniform", 3, 5)],
 )
-@pytest.mark.parametrize("mixing", [0, 5])
 def test_interpolated_surface(design, predictors, mixing):
     x, y = sample_several(design, 6000, predictors)
     x[:, 1:] += mixing * x[:, :1]

@@ -26,8 +26,8 @@ def wavy(n, seed=0):
     return x, np.sin(8 * x) + x + rng.normal(0, 0.3, n)
 
 
-def assert_has_shape(curve, shape):
-    assert (oracle.shape_rows(len(curve), shape) @ curve).min() > -1e-8 * (1 + np.ptp(curve))
+def assert_has_shape(curve, shape, rounding=1e-8):
+    assert (oracle.shape_rows(len(curve), shape) @ curve).min() > -rounding * (1 + np.ptp(curve))
 
 
 @pytest.mark.parametrize("lam", [1e-3, 1, 1e4])
@@ -48,7 +48,8 @@ def test_shapes_hold_everywhere_whatever_the_data(shape, options):
     model = PenalizedSpline(shape=shape, **options).fit(x**4, np.exp(y).round())
     curves = model.predict(np.linspace(-0.5, 1.5, 400))
     for curve in np.atleast_2d(np.log(curves) if "family" in options else curves.T):
-        assert_has_shape(curve, shape)
+        # A quantile's predictions are rounded, so that those which rest on tied y equal them.
+        assert_has_shape(curve, shape, 1e-7 if "quantile" in options else 1e-8)
 
 
 def test_data_that_contradict_a_shape_give_their_mean():

@@ -12,6 +12,7 @@ from bench.harness import (
     best_of,
     duration,
     fit_predict,
+    marked,
     peak_bytes,
     print_jobs,
     print_table,
@@ -126,7 +127,12 @@ def _accuracy(family: str) -> list[str]:
     ratio = np.linalg.norm(ours - truths[:_SAMPLES]) / np.linalg.norm(theirs - truths[:_SAMPLES])
     covered = np.mean((ends[:, 0] <= truths) & (truths <= ends[:, 1]))
     alarms = np.mean([fit.terms_["p_value"].iloc[3] < 0.05 for fit in fits])
-    return [family, f"{ratio:.2f}", f"{covered:.1%}", f"{alarms:.1%}"]
+    return [
+        family,
+        marked(f"{ratio:.2f}", ratio <= 1.05),
+        marked(f"{covered:.1%}", 0.92 <= covered <= 0.99),
+        marked(f"{alarms:.1%}", alarms <= 0.08),
+    ]
 
 
 def run() -> None:

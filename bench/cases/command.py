@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bench.harness import best_of, duration, print_table
+from bench.harness import best_of, duration, marked, print_table
 from bench.inputs import standard
 
 _PANDAS = "import pandas; pandas.read_csv('in.csv').to_csv('out.csv', index=False)"
@@ -35,7 +35,7 @@ def _rows(folder: str) -> Iterator[list[str]]:
             duration(ours),
             duration(theirs),
             f"{theirs / ours:.2f}x",
-            "" if kind == "numbers" else "2x" + " (missed)" * (theirs < 2 * ours),
+            "" if kind == "numbers" else marked("2x", theirs >= 2 * ours),
         ]
     for option in ("--help", "--version"):
         yield [f"`{option}`", duration(seconds_of(folder, "-m", "planish", option)), "", "", ""]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench.harness import Job, best_of, duration, fit_predict, print_jobs, print_table
+from bench.harness import Job, best_of, duration, fit_predict, marked, print_jobs, print_table
 from bench.inputs import Floats, standard
 from bench.peers import mgcv, r
 from planish import PenalizedSpline
@@ -81,7 +81,7 @@ def _accuracy(name: str, case: _Case) -> list[str]:
     ends = np.array([fit.predict_interval(x) for fit, x in zip(fits, designs, strict=True)])
     return [
         name,
-        f"{errors[0] / errors[1]:.2f}",
+        marked(f"{errors[0] / errors[1]:.2f}", errors[0] <= 1.1 * errors[1]),
         f"{np.mean((ends[:, 0] <= truths) & (truths <= ends[:, 1])):.0%}",
     ]
 

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from bench.coverage import METHODS
 from bench.features import FIXED
-from bench.harness import Job, best_of, duration, fit_predict, print_jobs, print_table
+from bench.harness import Job, best_of, duration, fit_predict, marked, print_jobs, print_table
 from bench.inputs import Floats, standard
 from bench.peers import r
 
@@ -21,7 +21,12 @@ def _errors(model: Any, x: Floats, y: Floats) -> Floats:
 def _row(name: str, x: Floats, y: Floats) -> list[str]:
     alone = best_of(fit_predict(FIXED[name].model, x, y)).seconds
     both = best_of(partial(_errors, FIXED[name].model, x, y)).seconds
-    return [name, duration(alone), duration(both), f"{both / alone:.1f}x"]
+    return [
+        name,
+        duration(alone),
+        duration(both),
+        marked(f"{both / alone:.1f}x", both <= 4 * alone),
+    ]
 
 
 def _correlated(n: int) -> tuple[Floats, Floats]:

@@ -25,7 +25,8 @@ def jobs() -> Iterator[Job]:
         peers = [fast_lowess.lowess(x, y, SPAN, exact)]
         if not exact:
             peers.append(r.peer("R, approximate", x, y, f"lowess(x, y, {SPAN})", r.UNSORT))
-        yield Job(f"`lowess`, n = {n:,}", partial(planish.lowess, x, y, SPAN), peers, target)
+        name = f"`lowess`, n = {n:,}" + (", against exact peers" if exact else "")
+        yield Job(name, partial(planish.lowess, x, y, SPAN), peers, target)
 
     for n, target in ((1000, 2), (100_000, 4), (1_000_000, 4)):
         x, y = standard(n)
