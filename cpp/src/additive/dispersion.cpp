@@ -89,9 +89,10 @@ NoiseSizes DispersionEstimate::sizes_for_quantile(const Layout& layout, const Ei
   if (has_tied_y_ || profile_of(from_quantile, 1).profiles.empty()) return {};
   // An early fit passes far from quiet noise, and so hides it. The mean does so only near outliers.
   const Eigen::ArrayXd from_mean = (sample_.y.array() - fit_mean()).abs();
-  NoiseSizes sizes =
-      profile_of(middle_of(from_mean) < middle_of(from_quantile) ? from_mean : from_quantile,
-                 kScatterOfDistances);
+  const Eigen::ArrayXd& distances =
+      middle_of(from_mean) < middle_of(from_quantile) ? from_mean : from_quantile;
+  if (profile_of(distances, 1).profiles.empty()) return {};
+  NoiseSizes sizes = profile_of(distances, kScatterOfDistances);
   for (auto& [column, profile] : sizes.profiles) profile.y = profile.y.max(kQuietest).square();
   return sizes;
 }

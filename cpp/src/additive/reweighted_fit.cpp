@@ -36,7 +36,8 @@ class Reweighting {
     constexpr int kFreeRounds = 12;
     constexpr int kSearchingRounds = 30;
     const bool is_searched = coordinates_.penalties().is_searched();
-    const double tolerance = is_searched ? 1e-3 : 1e-8;  // A squared step, in standard errors
+    // A squared step, in standard errors. A quantile only starts its exact solver from here.
+    const double tolerance = !is_searched ? 1e-8 : fit_.loss.quantile ? 3e-2 : 1e-3;
     // Only rows near a quantile's curve have weight, so from far away a straight line seems enough.
     // Its lams therefore start light, and at first grow only slowly.
     constexpr double kMostStiffening = 8;
