@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import planish
+from planish._types import Array
 from planish.reading import joined_dates
 from planish.reading.options import ReadOptions
 from planish.reading.table import Table
@@ -19,6 +20,16 @@ _VALUES = ("Close", "收盘价", "收盘", "Price", "Close/Last", "y")
 _VOLUMES = ("Volume", "Vol", "Vol.", "成交量")
 _PRICE = re.compile(r"(?i)close|price|\b(open|high|low|last|settle)\b|收盘|开盘|最高|最低|价")
 _TIME_BUT_MIDNIGHT = re.compile(r"(?i)[T ](?!0?0:00(:00)?$|12:00(:00)? ?am$)\d\d?:")
+
+
+def count_left_out(rows: int, reasons: Mapping[str, Any]) -> tuple[Array, dict[str, int]]:
+    """Give the rows that no mask applies to, and count each other row under its first reason."""
+    kept, counts = np.ones(rows, bool), {}
+    for reason, applies in reasons.items():
+        if applies is not None:
+            counts[reason] = int((kept & np.asarray(applies)).sum())
+            kept &= ~np.asarray(applies)
+    return kept, counts
 
 
 class Columns(NamedTuple):
@@ -35,13 +46,10 @@ class Columns(NamedTuple):
         reasons = {
             "no x": self.frame.iloc[:, :-1].isna().any(axis=1),
             "no y": y.isna(),
-            "zero volume": False if self.idle is None else self.idle,
+            "zero volume": self.idle,
             "no group": self.keys.isna().any(axis=1),
         }
-        kept, left_out = np.ones(len(y), bool), {}
-        for reason, applies in reasons.items():
-            left_out[reason] = int((kept & np.asarray(applies)).sum())
-            kept &= ~np.asarray(applies)
+        _, left_out = count_left_out(len(y), reasons)
         return (y if self.idle is None else y.mask(self.idle)), left_out
 
     def describe(self, left_out: dict[str, int]) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 
 import planish
 from planish.cli import output
-from planish.cli.columns import naming, read_columns
+from planish.cli.columns import count_left_out, naming, read_columns
 from planish.cli.messages import describe
 from planish.cli.streams import closed_pipe_as_error, is_standard_output, note
 from planish.dates.spellings import to_dates
@@ -45,16 +45,12 @@ def _trading_days(
         "no price": frame.iloc[:, -1].isna(),
         "zero volume": columns.idle,
     }
-    kept, counts = pd.Series(True, frame.index), {}
     with naming(name):
         if end is not None:
             if not pd.api.types.is_datetime64_any_dtype(dates):
                 raise ValueError("--end needs a column of dates, and there is none")
             drops["a date after --end"] = dates.dt.tz_localize(None) > end
-        for reason, dropped in drops.items():
-            if dropped is not None:
-                counts[reason] = int((kept & dropped).sum())
-                kept &= ~dropped
+        kept, counts = count_left_out(len(frame), drops)
         dates = dates[kept]
         if len(repeats := dates[dates.duplicated()]):
             first = dates.index[dates == repeats.iloc[0]][0]
